@@ -1,0 +1,1 @@
+"""Resolves names, scores, helpers and conditions into the dice and integers that the engines see."""

@@ -1,0 +1,196 @@
+"""A team's check, at any difficulty, in the form that the engines take."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from .. import inputs, limits
+from ..degrees import FAR, Slack, slack_table
+from ..errors import SpacerError
+from ..notation import NO_DICE, Dice, parse
+from ..rules import Rules, RulesLike
+from ..rules.schema import AFTER_SUCCESS, ASSISTED, Effect
+from ..words import spoken
+from .members import Member, Part, member_for, total_of
+from .plain import Amount, Amounts, Attempt, Chain, Contest, Roll, Throw, gather, require_affordable
+from .scene import Scene
+
+
+class Roller(NamedTuple):
+    """A member as they roll in this check, with their edge and bonuses."""
+
+    member: Member
+    edge: int
+    bonuses: tuple[Part, ...] = ()
+
+    @property
+    def added(self) -> Dice:
+        return self.member.modifier.plus(total_of(self.bonuses))
+
+
+class Check:
+    def __init__(
+        self, scene: Scene, primary: Member, helpers: Sequence[Member] = (), opponent: Member | None = None
+    ) -> None:
+        self.scene, self.primary, self.helpers, self.opponent = scene, primary, helpers, opponent
+        rules = scene.rules
+        self.mode, self.raised_by = "sum", 0
+        self.conditions = primary.sheet.conditions
+        if helpers and rules.assistance:
+            scene.require_willing(primary)
+            self.mode = rules.assistance.mode
+            self.conditions |= {ASSISTED}
+            if self.mode == "sum":
+                self.raised_by = rules.assistance.difficulty_per_helper * len(helpers)
+        edge = (scene.advantage or self.mode == "advantage") - (scene.disadvantage or primary.hindered)
+        self.lead = Roller(primary, edge, self._bonuses(primary))
+        self.contest, flat = self._each_alone() if self.rolls_apart else self._summed()
+        require_affordable(self.contest)
+        # The total that the contest needs is the difficulty plus this.
+        self.offset = self.raised_by - flat
+
+    @property
+    def rolls_apart(self) -> bool:
+        return self.mode in ("best", "majority")
+
+    def _bonuses(self, member: Member) -> tuple[Part, ...]:
+        scene = self.scene
+        conditions = member.sheet.conditions | (self.conditions & {ASSISTED})
+        bonuses = [
+            Part(spoken(modifier.when or scene.title), modifier.bonus)
+            for modifier in scene.action.modifiers
+            if modifier.applies(conditions)
+        ]
+        return (*bonuses, Part("bonus", scene.bonus)) if scene.bonus != NO_DICE else tuple(bonuses)
+
+    @cached_property
+    def rollers(self) -> list[Roller]:
+        """Everyone on the team who rolls, the primary first."""
+        helpers = () if self.mode == "advantage" else self.helpers
+        bonuses = self._bonuses if self.rolls_apart else lambda _: ()
+        return [self.lead, *(Roller(helper, -helper.hindered, bonuses(helper)) for helper in helpers)]
+
+    def throws_of(self, member: Member | None, times: int = 1, sign: int = 1) -> list[tuple[Throw, int]]:
+        """The whole roll of a summed helper or of an opponent."""
+        if member is None:
+            return []
+        base = Throw(self.scene.rules.base_die, -member.hindered, sign)
+        return [(base, times), (Throw(member.modifier, 0, sign), times)]
+
+    def _summed(self) -> tuple[Contest, int]:
+        rules = self.scene.rules
+        throws = [(Throw(self.lead.added), 1), *self.throws_of(self.opponent, sign=-1)]
+        if self.mode == "sum":
+            for helper, times in Counter(self.helpers).items():
+                throws += self.throws_of(helper, times)
+        pool, flat = gather(throws)
+        roll = Roll(Throw(rules.base_die, self.lead.edge), pool)
+        return Contest((roll,), rules.naturals, _slack(rules, bool(self.opponent))), flat
+
+    def _each_alone(self) -> tuple[Contest, int]:
+        rules = self.scene.rules
+        rolls = sorted(
+            Roll(Throw(rules.base_die, roller.edge), *gather([(Throw(roller.added), 1)]))
+            for roller in self.rollers
+        )
+        quorum = 1 if self.mode == "best" else (len(rolls) + 1) // 2
+        against, flat = gather(self.throws_of(self.opponent))
+        return Contest(
+            tuple(rolls), rules.naturals, _slack(rules, bool(self.opponent)), quorum, against
+        ), -flat
+
+    @property
+    def needs_no_roll(self) -> bool:
+        return self.scene.action.no_roll_when in self.conditions
+
+    @property
+    def can_be_trivial(self) -> bool:
+        return self.scene.rules.trivial_checks and not self.helpers and not self.opponent
+
+    def number_for(self, difficulty: int | None) -> int:
+        """The difficulty as a number: 0 if none is needed."""
+        if difficulty is None and not self.opponent and not self.needs_no_roll:
+            names = "".join(f", or {name!r}" for name in list(self.scene.rules.difficulties)[:1])
+            raise SpacerError(
+                f"{self.scene.title} needs a difficulty (a number such as 15{names}) or an opponent."
+            )
+        return difficulty or 0
+
+    def attempt(self, difficulty: int | None) -> Attempt:
+        number = self.number_for(difficulty)
+        no_roll_below = FAR if self.needs_no_roll else _no_roll_below(self.can_be_trivial, number)
+        return Attempt(self.contest, number + self.offset, no_roll_below)
+
+    @cached_property
+    def effects(self) -> dict[str, Amounts]:
+        action = self.scene.action
+        return {
+            name: tuple(
+                tuple(
+                    amount for effect in row.effects if effect.add == name for amount in self._amount(effect)
+                )
+                for row in action.outcomes
+            )
+            for name in action.effect_names
+        }
+
+    def _amount(self, effect: Effect) -> list[Amount]:
+        first, later = effect.applies(self.conditions), effect.applies(self.conditions | {AFTER_SUCCESS})
+        if not (first or later):
+            return []
+        dice = parse(effect.amount, self.primary.sheet.size)
+        return [Amount(dice, self._save(effect), None if first == later else later)]
+
+    def saver(self, check: str) -> Member:
+        return member_for(self.primary.sheet, check, self.scene.rules)
+
+    def _save(self, effect: Effect) -> Attempt | None:
+        """The primary saves alone, with none of the caller's bonuses."""
+        if effect.save is None:
+            return None
+        rules, saver = self.scene.rules, self.saver(effect.save.check)
+        pool, flat = gather([(Throw(saver.modifier), 1)])
+        contest = Contest(
+            (Roll(Throw(rules.base_die, -saver.hindered), pool),), rules.naturals, _slack(rules)
+        )
+        require_affordable(contest)
+        difficulty = rules.difficulty(effect.save.difficulty)
+        return Attempt(contest, difficulty - flat, _no_roll_below(rules.trivial_checks, difficulty))
+
+    def chain(self, difficulty: int | None, max_attempts: object) -> Chain:
+        action = self.scene.action
+        again = tuple(row.again.harder_by if row.again else None for row in action.outcomes)
+        most = inputs.whole(max_attempts, "max_attempts", 1, limits.ATTEMPTS)
+        return Chain(
+            self.attempt(difficulty), again, action.retries_add_up, tuple(self.effects.values()), most
+        )
+
+
+def _slack(rules: Rules, opposed: bool = False) -> Slack:
+    criticals, ties_fail = rules.criticals, opposed and rules.ties == "opponent"
+    return slack_table(criticals.naturals, criticals.success_margin, criticals.failure_margin, ties_fail)
+
+
+def _no_roll_below(can_be_trivial: bool, difficulty: int) -> int:
+    # The flat modifier exceeds the difficulty just when the dice need less than 0.
+    if not can_be_trivial:
+        return -FAR
+    return FAR if difficulty <= 0 else 0
+
+
+def resolve(
+    action: object,
+    who: object,
+    helpers: object,
+    opponent: object,
+    difficulty: object,
+    rules: RulesLike,
+    options: Mapping[str, Any],
+) -> tuple[Check, int | None]:
+    """One question's check and difficulty."""
+    scene = Scene(action, rules, options)
+    check = Check(scene, scene.primary(who), scene.helpers(helpers), scene.opponent(opponent))
+    number = scene.difficulty(difficulty, opponent is not None)
+    check.number_for(number)
+    return check, number

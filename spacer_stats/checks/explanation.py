@@ -1,0 +1,98 @@
+"""A check in words: who rolls what against what, and the rulings that bear on it."""
+
+from collections.abc import Sequence
+
+from ..rules import wording
+from ..words import aligned, listed, spoken
+from .check import Check, Roller
+from .members import Member, Part
+
+EDGES = {1: " with advantage", 0: "", -1: " with disadvantage"}
+
+
+def who(member: Member) -> str:
+    return member.sheet.name if member.sheet.character else f"score {member.score}"
+
+
+def team_words(helpers: Sequence[Member]) -> str:
+    """Each helper's score, and their name if they have one."""
+    words = [
+        f"{each.sheet.name} ({each.score})" if each.sheet.character else str(each.score) for each in helpers
+    ]
+    return ", ".join(words) or "none"
+
+
+def headline(check: Check, difficulty: int | None) -> str:
+    words = [who(check.primary)]
+    words += [f"helped by {team_words(check.helpers)}"] * bool(check.helpers)
+    words += [f"against {who(check.opponent)}"] if check.opponent else []
+    words += [f"difficulty {difficulty}"] * (difficulty is not None)
+    words += [f"bonus {check.scene.bonus.signed}"] * bool(check.scene.bonus.signed)
+    return f"{check.scene.title}: {', '.join([*words, *check.scene.situation(check.primary)])}"
+
+
+def _part_words(part: Part, member: Member) -> str:
+    if part.score is None:
+        return f"{part.source} {part.dice.signed or 0}"
+    character = member.sheet.character
+    unstated = ", the starting score," if character and part.source.casefold() not in character.scores else ""
+    return f"{part.source} {part.score}{unstated} gives {part.dice.signed or 'no modifier'}"
+
+
+def _roll_words(check: Check, roller: Roller, role: str) -> str:
+    member = roller.member
+    name = f"{member.sheet.name} ({role})" if member.sheet.character else role.capitalize()
+    added = f" {roller.added.signed}".rstrip()
+    reasons = "; ".join(_part_words(part, member) for part in (*member.parts, *roller.bonuses))
+    as_check = f" for {spoken(member.check)}" * (member.check in check.scene.rules.checks)
+    return f"{name} rolls {check.scene.rules.base_die}{EDGES[roller.edge]}{added}{as_check}: {reasons}."
+
+
+def _target_words(check: Check, difficulty: int | None) -> str:
+    total = "Each total" if check.rolls_apart else "The total"
+    attempt = check.attempt(difficulty)
+    if check.needs_no_roll:
+        return f"There is no roll when {check.scene.action.no_roll_when}: it is a plain success."
+    if attempt.needed < attempt.no_roll_below:
+        return f"Difficulty {difficulty} is trivial here: a plain success with no roll."
+    raised = f" {check.raised_by:+} for the help" * bool(check.raised_by)
+    if check.opponent:
+        verb = "reach" if check.scene.rules.ties == "primary" else "beat"
+        return f"{total} must {verb} the opponent's roll{raised}."
+    target = check.number_for(difficulty) + check.raised_by
+    return f"{total} must reach {target}{f' (difficulty {difficulty}{raised})' * bool(raised)}."
+
+
+def rulings_used(check: Check) -> list[str]:
+    scene = check.scene
+    rules, action = scene.rules, scene.action
+    rulings = [wording.criticals_ruling(rules), *wording.trivial_ruling(rules)]
+    if check.helpers:
+        rulings += wording.assistance_rulings(rules)
+        rulings += [wording.PLAIN_HELP] * (scene.key not in rules.actions)
+        rulings += [wording.OTHER_CHECK] * any(helper.check != action.check for helper in check.helpers)
+        rulings += [wording.SAME_HELPERS] * bool(action.repeats or action.effect_names)
+    if check.opponent:
+        rulings += [wording.tie_ruling(rules), *[wording.PLAIN_OPPONENT] * (not action.opponent_rolls)]
+    for member in filter(None, (check.primary, *check.helpers, check.opponent)):
+        rulings += wording.check_rulings(rules, member.check)
+    return list(dict.fromkeys([*rulings, *wording.action_rulings(rules, scene.key, action)]))
+
+
+def explain(check: Check, difficulty: int | None) -> list[str]:
+    scene = check.scene
+    lines = [_roll_words(check, check.lead, "primary")]
+    lines += [_roll_words(check, each, f"helper {place}") for place, each in enumerate(check.rollers[1:], 1)]
+    if check.opponent:
+        lines.append(_roll_words(check, Roller(check.opponent, -check.opponent.hindered), "opponent"))
+    lines += [wording.assistance_rule(scene.rules)] * bool(check.helpers)
+    lines.append(_target_words(check, difficulty))
+    saves = [each.save.check for row in scene.action.outcomes for each in row.effects if each.save]
+    for saver in map(check.saver, dict.fromkeys(saves)):
+        lines.append(f"If a save is needed: {_roll_words(check, Roller(saver, -saver.hindered), 'primary')}")
+    if conditions := sorted(check.primary.sheet.conditions):
+        lines.append(f"Conditions: {listed(map(spoken, conditions))}.")
+    if scene.key in scene.rules.actions:
+        rows = [[spoken(degree), wording.outcome_words(row)] for degree, row in scene.action.rows.items()]
+        lines += ["", "Outcomes", *aligned(rows)]
+    return [*lines, "", "Rulings", *(f"  - {ruling}" for ruling in rulings_used(check))]

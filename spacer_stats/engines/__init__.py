@@ -1,0 +1,1 @@
+"""The Monte Carlo and the exact engine, side by side. They see only dice and integers."""

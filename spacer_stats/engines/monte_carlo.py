@@ -1,0 +1,70 @@
+"""The Monte Carlo engine: the chances of a contest, from rolling every die of every trial."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
+
+from ..checks.plain import Contest
+from ..degrees import Curve, Floats, Histogram, Integers, read_bars, read_histogram
+from ..notation import Dice
+from .bits import Bits, Rolled
+from .blocks import Job, Run, in_blocks
+from .rolling import Roller, chunks, dice_count, dice_in, roll_dice, roller
+
+MOST_CELLS_TO_PAIR = 160
+
+
+def curves(contests: Sequence[Contest], run: Run) -> Iterator[Curve]:
+    """A curve for each contest in turn. Every difficulty is read from the same rolls."""
+    # The crit reading is left out of the digest, so two readings are compared on the same rolls.
+    jobs = [Job((each.rolls, each.against), dice_in(each), run.trials) for each in contests]
+    blocks = in_blocks(lambda place, bits, trials: _count(roller(contests[place]), bits, trials), jobs, run)
+    for place, results in groupby(blocks, itemgetter(0)):
+        counts = sum(counts for _, counts in results)
+        yield _read(roller(contests[place]), np.asarray(counts, dtype=float))
+
+
+def dice_totals(dice: Dice, run: Run) -> Floats:
+    """How often each total came up, from `dice.lowest` up."""
+    totals = np.zeros(dice.highest - dice.lowest + 1)
+
+    def one_block(_: int, bits: Bits, trials: int) -> Integers:
+        return np.bincount(roll_dice(dice, bits, trials) - dice.lowest, minlength=len(totals))
+
+    for _, counts in in_blocks(one_block, [Job(dice, dice_count(dice) + 1, run.trials)], run):
+        totals += counts
+    return totals
+
+
+def _count(roller: Roller, bits: Bits, trials: int) -> Integers:
+    if len(roller.members) == 1:
+        (cells,) = roller.members
+        counts = np.zeros(3 * cells.width, np.int64)
+        for size in chunks(trials):
+            counts += _tally(cells.roll(bits, size), len(counts))
+        return counts.reshape(3, -1)
+    # For a group, count how far each bar is cleared. The two end bins stand for never and always.
+    telling = roller.telling
+    counts = np.zeros((3, len(telling) + 1), np.int64)
+    for size in roller.group_chunks(trials):
+        places = np.clip(roller.group_reaches(bits, size) - (telling.start - 1), 0, len(telling))
+        counts += [np.bincount(bar, minlength=len(telling) + 1) for bar in places]
+    return counts
+
+
+def _tally(cells: Rolled, size: int) -> Integers:
+    if size > MOST_CELLS_TO_PAIR or len(cells) % 2:
+        return np.bincount(cells, minlength=size)
+    # Counting is the slowest step for a lone roll, and counting pairs of trials halves it.
+    half = len(cells) // 2
+    pairs = np.bincount(cells[:half] * np.uint16(size) + cells[half:], minlength=size**2).reshape(size, size)
+    counts: Integers = pairs.sum(axis=0) + pairs.sum(axis=1)
+    return counts
+
+
+def _read(roller: Roller, counts: Floats) -> Curve:
+    if len(roller.members) == 1:
+        return read_histogram(Histogram(roller.members[0].lowest, counts), roller.contest.slack)
+    return read_bars(roller.telling.start, Histogram(roller.telling.start - 1, counts).tails()[:, :, 1:-1])

@@ -1,0 +1,55 @@
+"""What both engines know about repeated attempts: where a try leads, and the record of a whole chain."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ..checks.plain import Amount, Attempt, Chain
+from ..degrees import PLAIN_SUCCESS, Floats
+
+
+class State(NamedTuple):
+    """All that matters of the tries so far."""
+
+    harder_by: int = 0
+    succeeded: bool = False
+    after_success: bool = False
+
+
+class Played(NamedTuple):
+    """Chances, with a row for each attempt, and each effect's total in the chain's order."""
+
+    ended: Floats  # by the degree that ended it
+    stopped: Floats  # still going when we stopped following
+    first_success: Floats
+    cut_off: bool
+    means: list[float]
+    totals: Callable[[int], Mapping[int, float]]
+
+    @property
+    def last_attempt(self) -> Floats:
+        chances: Floats = self.ended.sum(axis=1) + self.stopped
+        return chances
+
+    @property
+    def mean_attempts(self) -> float:
+        return float(self.last_attempt @ np.arange(1, len(self.stopped) + 1))
+
+
+def attempt_in(chain: Chain, state: State) -> Attempt:
+    contest, needed, no_roll_below = chain.first
+    return Attempt(contest, needed + state.harder_by, no_roll_below)
+
+
+def next_state(chain: Chain, state: State, degree: int) -> State | None:
+    step = chain.again[degree]
+    if step is None:
+        return None
+    success = degree >= PLAIN_SUCCESS
+    harder_by = state.harder_by + step if chain.adds_up else step or state.harder_by
+    return State(harder_by, state.succeeded or success, success)
+
+
+def due(amounts: tuple[Amount, ...], after_success: bool) -> tuple[Amount, ...]:
+    return tuple(amount for amount in amounts if amount.after_success in (None, after_success))

@@ -1,0 +1,189 @@
+"""Rolling dice, pools and contests, many trials at once."""
+
+from collections import Counter
+from functools import lru_cache
+
+import numpy as np
+
+from ..checks.plain import Contest, Pool, Roll, Throw, gather, spread
+from ..degrees import Integers, telling_range
+from ..notation import Dice, Die, Term
+from .bits import Bits, Piece, Rolled, table, tables_for
+
+# Small enough for the processor's cache, and large enough that two threads do not wait on each other.
+CHUNK = 2**17
+
+
+def chunks(count: int, size: int = CHUNK) -> list[int]:
+    return [min(size, count - start) for start in range(0, count, size)]
+
+
+def roll_dice(dice: Dice, bits: Bits, count: int) -> Rolled:
+    pool, flat = gather([(Throw(dice), 1)])
+    adder = _adder(pool, (0,), 0)
+    return np.add(adder.roll(bits, count), adder.lowest + flat, dtype=np.int32)
+
+
+def roll_throw(throw: Throw, bits: Bits, count: int) -> Rolled:
+    result = roll_dice(throw.dice, bits, count)
+    if throw.edge:
+        keep = np.maximum if throw.edge > 0 else np.minimum
+        result = keep(result, roll_dice(throw.dice, bits, count))
+    return result if throw.sign > 0 else -result
+
+
+def _roll_once(die: Die, bits: Bits, count: int) -> Rolled:
+    faces = bits.below(die.sides, count) + die.low
+    if die.rerolls:
+        again = np.flatnonzero((faces >= die.rerolls[0]) & (faces <= die.rerolls[1]))
+        faces[again] = bits.below(die.sides, again.size) + die.low
+    return faces
+
+
+def _roll_die(die: Die, bits: Bits, count: int) -> Rolled:
+    total = _roll_once(die, bits, count)
+    exploding = np.flatnonzero(total == die.high) if die.explodes else np.arange(0)
+    for _ in range(die.explosions):
+        if not exploding.size:
+            break
+        faces = _roll_once(die, bits, exploding.size)
+        total[exploding] += faces
+        exploding = exploding[faces == die.high]
+    return total
+
+
+def _roll_term(term: Term, bits: Bits, count: int) -> Rolled:
+    sums = []
+    for size in chunks(count, CHUNK // term.number):
+        faces = _roll_die(term.die, bits, size * term.number).reshape(term.number, size)
+        if term.kept == 1:
+            sums.append(faces.min(axis=0) if term.keep < 0 else faces.max(axis=0))
+        else:
+            faces.sort(axis=0)
+            sums.append((faces[-term.kept :] if term.keep > 0 else faces[: term.kept]).sum(axis=0))
+    return np.concatenate(sums)
+
+
+def _plain_die(throw: Throw) -> Die | None:
+    """The die, if the throw is a single die with equally likely faces."""
+    if throw.edge or len(throw.dice.terms) != 1:
+        return None
+    term = throw.dice.terms[0]
+    return None if term.number > 1 or term.die.rerolls or term.die.explodes else term.die
+
+
+class _Adder:
+    """Rolls a pool and one more piece, as a distance above the pool's lowest total.
+
+    `headroom` is how much more the caller will add, which the integer type must have room for.
+    """
+
+    def __init__(self, pool: Pool, first: Piece, headroom: int) -> None:
+        self.lowest = sum(throw.lowest * count for throw, count in pool)
+        self.dtype = np.min_scalar_type(spread(pool) + max(first) + headroom)
+        self.others = [(throw, count) for throw, count in pool if not _plain_die(throw)]
+        # Counted from its lowest, a die that is subtracted is the same as one that is added.
+        sides: Counter[int] = Counter()
+        for throw, count in pool:
+            if die := _plain_die(throw):
+                sides[die.sides] += count
+        self.tables = [table(pieces) for pieces in tables_for(tuple(sorted(sides.items())), first)]
+
+    def roll(self, bits: Bits, count: int) -> Rolled:
+        total = bits.pick(self.tables[0], count).astype(self.dtype, copy=False)
+        for each in self.tables[1:]:
+            total += bits.pick(each, count)
+        for throw, times in self.others:
+            for _ in range(times):
+                if throw.edge:
+                    rolled = roll_throw(throw, bits, count)
+                else:
+                    rolled = throw.sign * _roll_term(throw.dice.terms[0], bits, count)
+                total += (rolled - throw.lowest).astype(self.dtype)
+        return total
+
+
+_adder = lru_cache(maxsize=32)(_Adder)
+
+
+class Cells:
+    """Rolls one total for each trial, as its cell in a histogram with a row for each kind of natural."""
+
+    def __init__(self, roll: Roll, naturals: tuple[int, int]) -> None:
+        base = roll.base.dice
+        faces = np.arange(base.lowest, base.highest + 1)
+        self.width = len(faces) + spread(roll.pool)
+        kinds = (faces > naturals[0]).astype(int) + (faces >= naturals[1])
+        self.base_cells = kinds * self.width + faces - base.lowest
+        # A plain base die goes into the first table with the other dice; any other is rolled apart.
+        if _plain_die(roll.base) and base.terms[0].sign > 0:
+            self.base, self.adder = None, _adder(roll.pool, tuple(self.base_cells.tolist()), 0)
+        else:
+            self.base, self.adder = roll.base, _adder(roll.pool, (0,), 3 * self.width)
+        self.base_cells = self.base_cells.astype(self.adder.dtype)
+        self.lowest = base.lowest + self.adder.lowest + roll.flat
+
+    def roll(self, bits: Bits, count: int) -> Rolled:
+        cells = self.adder.roll(bits, count)
+        if self.base:
+            cells += self.base_cells.take(roll_throw(self.base, bits, count) - self.base.lowest)
+        return cells
+
+
+class Roller:
+    """Rolls a contest."""
+
+    def __init__(self, contest: Contest) -> None:
+        self.contest = contest
+        distinct = {roll: Cells(roll, contest.naturals) for roll in set(contest.rolls)}
+        self.members = [distinct[roll] for roll in contest.rolls]
+        self.against = _adder(contest.against, (0,), 0)
+        lowest = min(cells.lowest for cells in self.members) - self.against.lowest - spread(contest.against)
+        highest = max(cells.lowest + cells.width - 1 for cells in self.members) - self.against.lowest
+        self.telling = telling_range(lowest, highest, contest.slack)
+        # For each bar and each cell, the most that can be needed with the bar still cleared.
+        slack = np.array(contest.slack).T[:, :, None]
+        self.reaches = {
+            cells: (slack + cells.lowest + np.arange(cells.width)).reshape(3, -1)
+            for cells in distinct.values()
+        }
+
+    def group_reaches(self, bits: Bits, count: int) -> Integers:
+        """For each bar and trial, the most that can be needed with enough rolls still clearing it."""
+        reaches = np.array(
+            [self.reaches[cells].take(cells.roll(bits, count), axis=1) for cells in self.members]
+        )
+        quorum = self.contest.quorum
+        deciding = reaches.max(axis=0) if quorum == 1 else np.partition(reaches, -quorum, axis=0)[-quorum]
+        reached: Integers = deciding - self.against.lowest - self.against.roll(bits, count)
+        return reached
+
+    def group_chunks(self, count: int) -> list[int]:
+        return chunks(count, max(CHUNK // len(self.members), 2**11))
+
+    def degrees(self, bits: Bits, count: int, needed: int) -> Rolled:
+        """Each trial's degree, from 0 for a critical failure: how many bars it clears."""
+        if len(self.members) > 1:
+            parts = [self.group_reaches(bits, size) >= needed for size in self.group_chunks(count)]
+            return np.concatenate([cleared.sum(axis=0, dtype=np.uint8) for cleared in parts])
+        (cells,) = self.members
+        by_cell = (self.reaches[cells] >= needed).sum(axis=0, dtype=np.uint8)
+        return np.concatenate([by_cell.take(cells.roll(bits, size), mode="wrap") for size in chunks(count)])
+
+
+roller = lru_cache(maxsize=32)(Roller)
+
+
+def dice_count(dice: Dice) -> int:
+    """A measure of the time that rolling takes: a die outside the tables costs about ten inside."""
+    return sum(
+        term.number * (10 if term.keep or term.die.rerolls or term.die.explodes else 1) for term in dice.terms
+    )
+
+
+def dice_in(contest: Contest) -> int:
+    pools = [contest.against, *(((roll.base, 1), *roll.pool) for roll in contest.rolls)]
+    dice = sum(
+        dice_count(throw.dice) * count * (1 + abs(throw.edge)) for pool in pools for throw, count in pool
+    )
+    return dice + 30 * (len(contest.rolls) - 1)

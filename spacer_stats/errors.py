@@ -1,0 +1,40 @@
+"""The errors raised on purpose, and the hints that they carry."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SpacerError(Exception):
+    """Bad input, or a question that the rules do not allow. The message says what to change."""
+
+
+class NotAllowedError(SpacerError):
+    """The rules forbid someone to act or to help."""
+
+
+class UnknownNameError(SpacerError, KeyError):
+    """A name that nothing answers to. A KeyError too, so that `in` and `get` work on results."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def hint(name: object, known: Iterable[str]) -> str:
+    """The nearest of the known names, if one is near, and then all of them."""
+    names = list(dict.fromkeys(known))
+    typed = str(name).lower()[:100]
+    near = get_close_matches(typed, names, n=1) or [each for each in names if each.startswith(typed)]
+    suggestion = f"Did you mean {near[0]!r}? " if near and typed else ""
+    return suggestion + (f"Choose from: {', '.join(names)}." if names else "There are none.")
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> UnknownNameError:
+    return UnknownNameError(f"Unknown {kind} {shown(name)}. {hint(name, known)}")
+
+
+def shown(value: object) -> str:
+    """A user's value, short enough for a one-line message."""
+    if isinstance(value, int) and value.bit_length() > 200:
+        return "a huge number"
+    text = repr(str(value)) if isinstance(value, str) else " ".join(str(value).split())
+    return text if len(text) <= 80 else text[:77] + "..."

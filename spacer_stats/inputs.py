@@ -1,0 +1,118 @@
+"""Values as users give them: from Python, numpy, pandas or the command line."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from decimal import Decimal
+from itertools import islice
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from . import limits
+from .errors import SpacerError, shown, unknown
+
+MINUS_SIGNS = str.maketrans(dict.fromkeys("−–—‐‑‒﹣－", "-"))
+NUMBER = re.compile(r"[+-]?[0-9][0-9_]{0,30}(\.[0-9]{0,30})?([eE][+-]?[0-9]{1,2})?")
+RANGE = re.compile(r"([+-]?[0-9]{1,18})\s*(?:-|\.\.)\s*([+-]?[0-9]{1,18})")
+
+
+def looks_like_number(text: str) -> bool:
+    return NUMBER.fullmatch(text.strip().translate(MINUS_SIGNS)) is not None
+
+
+def whole(value: object, what: str, low: int = -limits.NUMBER, high: int = limits.NUMBER) -> int:
+    """A whole number in a range. 14.0 counts, because pandas turns whole columns into floats."""
+    if type(value) is int and low <= value <= high:
+        return value
+    exact: Any = value.item() if isinstance(value, np.ndarray) and value.ndim == 0 else value
+    if isinstance(exact, str) and looks_like_number(exact):
+        exact = value = Decimal(exact.strip().translate(MINUS_SIGNS))
+    is_number = isinstance(exact, Integral | Real | Decimal) and not isinstance(exact, bool)
+    if is_number and low <= exact <= high and exact == int(exact):
+        return int(exact)
+    raise SpacerError(f"{what} must be a whole number from {low:,} to {high:,}, not {shown(value)}.")
+
+
+def real(value: object, what: str) -> float:
+    """A finite number; "70%" is 0.7."""
+    text = str(value).strip().translate(MINUS_SIGNS)
+    try:
+        result = float(Decimal(text[:-1]) / 100) if text.endswith("%") else float(text)
+    except (ValueError, ArithmeticError):
+        result = np.nan
+    if not np.isfinite(result):
+        raise SpacerError(f"{what} must be a number, not {shown(value)}.")
+    return result
+
+
+def chance(value: object, what: str, low: float = 0) -> float:
+    result = real(value, what)
+    if not low <= result <= 1:
+        fix = f' For {result:g}%, write {result / 100:g} or "{result:g}%".' if 1 < abs(result) <= 100 else ""
+        raise SpacerError(f"{what} is a chance from {low:g} to 1, not {shown(value)}.{fix}")
+    return result
+
+
+def flag(value: object, what: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise SpacerError(f"{what} must be True or False, not {shown(value)}.")
+    return bool(value)
+
+
+def is_list(value: object) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    # A model or a mapping iterates over its keys, which is never what the caller meant.
+    is_single = isinstance(value, str | bytes | Mapping) or hasattr(value, "model_dump")
+    return isinstance(value, Iterable) and not is_single
+
+
+def several(value: Any, what: str, limit: int = limits.ROWS) -> list[Any]:
+    """One value or many, as a list. It stops reading at the limit."""
+    if not is_list(value):
+        return [value]
+    values = list(islice(value, limit + 1))
+    if len(values) > limit:
+        raise SpacerError(f"{what} has more than {limit:,} values, which is the limit.")
+    return values
+
+
+def axis(value: object, what: str) -> list[Any]:
+    """The values to try: one, a list, or text such as "8-18" or "10, 15, red"."""
+    values: list[Any] = []
+    for item in several(value, what):
+        if isinstance(item, str):
+            for part in item.split(","):
+                values += several(_range_or_word(part.strip(), what), what, limits.ROWS - len(values))
+        else:
+            values.append(item)
+    if not values:
+        raise SpacerError(f"{what} is empty. Give at least one value.")
+    return values
+
+
+def _range_or_word(text: str, what: str) -> range | str:
+    match = RANGE.fullmatch(text.translate(MINUS_SIGNS))
+    if not match:
+        return text
+    first, last = map(int, match.groups())
+    if first > last:
+        raise SpacerError(f"{what} {text} runs backwards. Write {last}-{first}.")
+    return range(first, last + 1)
+
+
+def plain_name(name: str) -> str:
+    """ "Force Open" and "force-open" both name force_open."""
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def named(name: object, known: Collection[str], kind: str) -> str:
+    """The known name that the user means, whatever its letter case and spacing."""
+    if isinstance(name, str):
+        if name in known:
+            return name
+        for each in known:
+            if plain_name(each) == plain_name(name):
+                return each
+    raise unknown(kind, name, known)

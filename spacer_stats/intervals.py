@@ -1,0 +1,28 @@
+"""95% intervals for sampled chances and means."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+Z = 1.959963984540054
+
+
+def wilson(chance: Any, trials: int) -> tuple[Any, Any]:
+    """Wilson's interval, for one chance or an array of them."""
+    pull = Z**2 / trials
+    centre = (chance + pull / 2) / (1 + pull)
+    half = np.sqrt(pull * chance * (1 - chance) + pull**2 / 4) / (1 + pull)
+    # The clipping only removes rounding error, which could leave 0 or 1 outside its own interval.
+    return np.clip(centre - half, 0, chance), np.clip(centre + half, chance, 1)
+
+
+def around_mean(mean: float, std: float, trials: int) -> tuple[float, float]:
+    """The normal interval, with Wilson's allowance for a rare value that no trial happened to show."""
+    half = Z * math.hypot(std / math.sqrt(trials), Z / trials)
+    return mean - half, mean + half
+
+
+def trials_for(precision: float) -> int:
+    """Enough trials for this half-width at a chance of 50%, where Wilson's interval is widest."""
+    return max(1, math.ceil((Z / (2 * precision)) ** 2 - Z**2))

@@ -1,0 +1,30 @@
+"""How large a question may be. docs/limits.md explains each limit."""
+
+from .errors import SpacerError
+
+NUMBER = 1_000_000
+MARGIN = 10_000
+HELPERS = 200
+DICE_TEXT = 500
+DICE_IN_TERM = 200
+SIDES = 10_000
+SPREAD = 200_000
+EXACT_STEPS = 10**10
+TRIALS = 10**11
+DICE_ROLLED = 10**13
+SEED = 2**63 - 1
+THREADS = 256
+ROWS = 2_000_000
+RAW_CELLS = 200_000_000
+ATTEMPTS = 10_000
+RETRY_STATES = 300_000
+TEAMS = 100_000
+COMBINATIONS = 10_000
+FILE_BYTES = 1_000_000
+EXTENDS = 50
+
+
+def require(amount: float, limit: int, what: str, advice: str) -> None:
+    """Refuse work past a limit. Call it before the work starts."""
+    if amount > limit:
+        raise SpacerError(f"Too many {what}: {amount:,.0f}, and the limit is {limit:,}. {advice}")

@@ -1,0 +1,93 @@
+"""The exact chance of each result of some dice.
+
+Everything here is sums and products of positive numbers, convolved directly. That keeps tiny chances
+accurate, where an FFT or one minus a sum would lose them.
+"""
+
+from functools import lru_cache
+from math import comb
+
+import numpy as np
+
+from .degrees import Floats
+from .notation import Dice, Die, Term
+
+CERTAIN = np.ones(1)
+
+
+@lru_cache(maxsize=256)
+def chances_of(dice: Dice) -> Floats:
+    """The chance of each total from `dice.lowest` up."""
+    chances = CERTAIN
+    for term in dice.terms:
+        chances = np.convolve(chances, _term(term)[:: term.sign])
+    return chances
+
+
+@lru_cache(maxsize=256)
+def mean_of(dice: Dice) -> float:
+    chances = chances_of(dice)
+    return dice.lowest + float(chances @ np.arange(len(chances)))
+
+
+def repeated(chances: Floats, times: int) -> Floats:
+    """The sum of several independent copies, by doubling."""
+    if times == 1:
+        return chances
+    half = repeated(chances, times // 2)
+    doubled = np.convolve(half, half)
+    return np.convolve(doubled, chances) if times % 2 else doubled
+
+
+def higher_of_two(chances: Floats) -> Floats:
+    # Both show this result, or one does and the other is lower.
+    lower = np.concatenate([[0], chances.cumsum()[:-1]])
+    higher: Floats = chances * (chances + 2 * lower)
+    return higher
+
+
+def _term(term: Term) -> Floats:
+    faces = _die(term.die)
+    if not term.keep:
+        return repeated(faces, term.number)
+    if term.keep > 0:
+        return _highest(faces, term.number, term.kept)
+    return _highest(faces[::-1], term.number, term.kept)[::-1]
+
+
+def _die(die: Die) -> Floats:
+    throw = np.full(die.sides, 1 / die.sides)
+    if die.rerolls:
+        first, last = (face - die.low for face in die.rerolls)
+        throw[first : last + 1] = 0
+        throw += (last - first + 1) / die.sides**2
+    chances = np.zeros(die.highest - die.low + 1)
+    for explosions in range(die.explosions + 1):
+        stands = throw if explosions == die.explosions else throw[:-1]
+        start = explosions * die.high
+        chances[start : start + len(stands)] += stands * throw[-1] ** explosions
+    return chances
+
+
+def _highest(faces: Floats, number: int, kept: int) -> Floats:
+    """The sum of the highest few dice, found by handing out the faces from the top down.
+
+    placed[n] weighs the sums of n dice that show higher faces than the one in hand, with the others
+    still open. Once `kept` dice are placed the sum is final, and the rest need only be no higher.
+    """
+    width = kept * (len(faces) - 1) + 1
+    placed = np.zeros((kept, width))
+    placed[0, 0] = 1
+    result = np.zeros(width)
+    lower = np.concatenate([[0], faces.cumsum()[:-1]])
+    ways = [np.array([float(comb(number - n, m)) for m in range(number - n + 1)]) for n in range(kept)]
+    for face in np.flatnonzero(faces)[::-1]:
+        for n in reversed(range(kept)):
+            showing = np.arange(number - n + 1)
+            weights = ways[n] * faces[face] ** showing
+            sums = placed[n, : n * (len(faces) - 1) + 1]
+            final = (weights * lower[face] ** showing[::-1])[kept - n :].sum()
+            result[(kept - n) * face :][: len(sums)] += final * sums
+            for more in range(1, kept - n):
+                placed[n + more, more * face :][: len(sums)] += weights[more] * sums
+    return result

@@ -1,0 +1,1 @@
+"""One question, one answer: odds, play_out, roll and dice."""

@@ -1,0 +1,61 @@
+"""What the results of odds and play_out share: where they came from, and how they read."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..checks import explanation
+from ..checks.check import Check
+from ..distribution import Distribution
+from ..engines.blocks import Run
+from ..rules.wording import crit_reading
+from ..words import Readable, printable
+
+
+class Answer(Readable):
+    def __init__(self, check: Check, difficulty: int | None, run: Run | None) -> None:
+        self._check, self._run = check, run
+        self.action, self.rules, self.difficulty = check.scene.key, check.scene.rules, difficulty
+        self.trials, self.seed = (run.trials, run.seed) if run else (None, None)
+
+    @property
+    def title(self) -> str:
+        return explanation.headline(self._check, self.difficulty)
+
+    @property
+    def method(self) -> str:
+        how = f"{self.trials:,} trials, seed {self.seed}" if self.trials else "Exact"
+        return f"Rules: {self.rules.name}. Criticals: {crit_reading(self.rules)}. {how}."
+
+    @property
+    def caption(self) -> str:
+        return f"{self.title}{', no helpers' * (not self._check.helpers)}. {self.method}"
+
+    def explain(self) -> str:
+        """Who rolls what against what, and the rulings used."""
+        lines = [self.title, self.method, "", *explanation.explain(self._check, self.difficulty)]
+        return printable("\n".join(lines))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The question and its figures, ready for JSON."""
+        about = {"question": self.title, "action": self.action, "difficulty": self.difficulty}
+        how = {"rules": self.rules.name, "criticals": crit_reading(self.rules), "trials": self.trials}
+        return about | how | {"seed": self.seed} | self.figures()
+
+    def lines(self) -> list[str]:
+        return [
+            self.title,
+            *self.figure_lines(),
+            self.method + " Brackets hold 95% intervals." * bool(self.trials),
+        ]
+
+    def figures(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def figure_lines(self) -> list[str]:
+        raise NotImplementedError
+
+    def _means(self, distributions: Mapping[str, Distribution]) -> dict[str, Any]:
+        return {
+            name: {"mean": each.mean, "std": each.std, "interval": each.interval() if self.trials else None}
+            for name, each in distributions.items()
+        }

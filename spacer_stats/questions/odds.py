@@ -1,0 +1,120 @@
+"""The odds of one attempt."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, Unpack
+
+from .. import inputs
+from ..checks.check import Check, resolve
+from ..checks.members import Participant
+from ..checks.scene import Options
+from ..degrees import CHANCES, COLUMNS, DEGREES, NO_ROLL
+from ..distribution import Distribution
+from ..engines import exact, exact_chains, monte_carlo, sampled_chains
+from ..engines.blocks import Run, run_of
+from ..errors import SpacerError
+from ..intervals import wilson
+from ..rules import RulesLike
+from ..words import aligned, spoken
+from .answer import Answer
+from .effects import Effects, figure_row
+
+
+class Odds(Answer):
+    """The chances of one attempt. `success` and `failure` include their criticals."""
+
+    def __init__(self, check: Check, difficulty: int | None, run: Run | None) -> None:
+        super().__init__(check, difficulty, run)
+        self._attempt = attempt = check.attempt(difficulty)
+        self._curve = None
+        if attempt.needed >= attempt.no_roll_below:
+            (self._curve,) = monte_carlo.curves([check.contest], run) if run else [exact.curve(check.contest)]
+        row = self._curve.row(attempt.needed) if self._curve else NO_ROLL
+        self._chances = dict(zip(COLUMNS, row, strict=True))
+        self.success, self.failure, self.critical_success, self.critical_failure = map(
+            self._chances.__getitem__, CHANCES
+        )
+        self.degrees = dict(zip(DEGREES, row[:4], strict=True))
+
+    def interval(self, chance: str = "success") -> tuple[float, float]:
+        """The 95% interval of a sampled chance. An exact chance is its own interval."""
+        value = self._chances[inputs.named(chance, COLUMNS, "chance")]
+        low, high = wilson(value, self.trials) if self.trials else (value, value)
+        return float(low), float(high)
+
+    @cached_property
+    def effects(self) -> Effects:
+        return Effects(self._check, self._effect_totals, self.trials, False, self.caption)
+
+    def _effect_totals(self, name: str) -> Mapping[int, float]:
+        amounts, chances = self._check.effects[name], list(self.degrees.values())
+        if not self._run:
+            return exact_chains.once(amounts, chances)
+        counts = [round(chance * self._run.trials) for chance in chances]
+        return sampled_chains.once(amounts, counts, self._attempt, self._run)
+
+    @property
+    def needed(self) -> int:
+        """What `total` must reach: the difficulty, raised for the helpers."""
+        return self._check.number_for(self.difficulty) + self._check.raised_by
+
+    @property
+    def total(self) -> Distribution:
+        """The team's total, less the opponent's roll if there is one."""
+        histogram = self._curve and self._curve.histogram
+        if not histogram:
+            reason = "everyone rolls alone" if self._curve else "nothing is rolled"
+            raise SpacerError(f"This check has no single total, because {reason}.")
+        lowest = histogram.lowest + self.needed - self._attempt.needed
+        weights = dict(enumerate(histogram.weights.sum(axis=0).tolist(), lowest))
+        name = "total less the opponent's roll" if self._check.opponent else "total"
+        return Distribution.of(name, weights, self.trials, caption=self.caption)
+
+    def figures(self) -> dict[str, Any]:
+        intervals = {name: self.interval(name) for name in CHANCES} if self.trials else None
+        chances = {name: self._chances[name] for name in CHANCES}
+        return chances | {
+            "degrees": self.degrees,
+            "intervals": intervals,
+            "effects": self._means(self.effects),
+        }
+
+    def figure_lines(self) -> list[str]:
+        rows = [
+            figure_row(label, self._chances[name], self.interval(name) if self.trials else None, True)
+            for label, name in (
+                ("success", "success"),
+                ("  critical success", "critical_success"),
+                ("failure", "failure"),
+                ("  critical failure", "critical_failure"),
+            )
+        ]
+        for name, effect in self.effects.items():
+            is_chance = self._check.scene.action.happens_once(name)
+            rows.append(
+                figure_row(spoken(name), effect.mean, effect.interval() if self.trials else None, is_chance)
+            )
+        return aligned(rows)
+
+
+def odds(
+    action: str,
+    who: Participant,
+    *,
+    difficulty: int | str | None = None,
+    helpers: Iterable[Participant] = (),
+    opponent: Participant | None = None,
+    rules: RulesLike = None,
+    trials: int | None = None,
+    precision: float | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    **options: Unpack[Options],
+) -> Odds:
+    """The chances of one attempt at an action, or at a plain check of a statistic.
+
+    It is exact unless `trials` or `precision` is given. The options are bonus, advantage,
+    disadvantage, conditions, size, statistic, opponent_statistic and helpers_roll.
+    """
+    check, number = resolve(action, who, helpers, opponent, difficulty, rules, options)
+    return Odds(check, number, run_of(trials, seed, precision, threads))

@@ -1,0 +1,152 @@
+"""An action repeated until it ends."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from .. import inputs
+from ..checks.check import Check, resolve
+from ..checks.members import Participant
+from ..checks.plain import Chain
+from ..checks.scene import Options
+from ..degrees import DEGREES
+from ..distribution import Distribution
+from ..engines import exact_chains, sampled_chains
+from ..engines.blocks import Run, run_of
+from ..intervals import wilson
+from ..rules import RulesLike
+from ..words import aligned, counted, percent, spoken
+from .answer import Answer
+from .effects import Effects, figure_row
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_ATTEMPTS = 1000
+
+
+class PlayOut(Answer):
+    """How an action ends, and what it costs on the way.
+
+    `succeeded` is the chance of at least one success, and `unresolved` the chance that it was still
+    going when we stopped. If `cut_off`, every mean covers only the first `max_attempts` tries.
+    """
+
+    def __init__(self, check: Check, difficulty: int | None, run: Run | None, chain: Chain) -> None:
+        super().__init__(check, difficulty, run)
+        self._chain, self.max_attempts = chain, chain.max_attempts
+        self._exact = self._played = played = exact_chains.play(chain)
+        if run:
+            self._played = played = sampled_chains.play(
+                chain, sampled_chains.job_for(chain, self._exact, run), run
+            )
+        self.succeeded = min(float(played.first_success.sum()), 1.0)
+        self.unresolved = min(float(played.stopped.sum()), 1.0)
+        self.cut_off = played.cut_off
+        self.means = dict(zip(check.effects, played.means, strict=True))
+
+    @property
+    def never_succeeds(self) -> bool:
+        """Whether no number of attempts would bring a success. It follows from the dice, not the sample."""
+        return exact_chains.never_succeeds(self._chain, self._exact)
+
+    @property
+    def endings(self) -> dict[str, float]:
+        """The chance of ending on each degree, and of being unresolved. They sum to 1."""
+        ended = np.minimum(self._played.ended.sum(axis=0), 1).tolist()
+        return dict(zip(DEGREES, ended, strict=True)) | {"unresolved": self.unresolved}
+
+    @cached_property
+    def attempts(self) -> Distribution:
+        return self._per_attempt("attempts", 1)
+
+    @cached_property
+    def frames(self) -> Distribution:
+        """The frames spent on attempts."""
+        return self._per_attempt("frames", self._check.scene.action.frames)
+
+    def _per_attempt(self, name: str, cost: int) -> Distribution:
+        last = self._played.last_attempt.tolist()
+        weights = {attempt * cost: chance for attempt, chance in enumerate(last, 1)} if cost else {0: 1}
+        return Distribution.of(name, weights, self.trials, self.cut_off, self.caption)
+
+    @cached_property
+    def effects(self) -> Effects:
+        names, totals = list(self._check.effects), self._played.totals
+        return Effects(
+            self._check, lambda name: totals(names.index(name)), self.trials, self.cut_off, self.caption
+        )
+
+    def interval(self, chance: str = "succeeded") -> tuple[float, float]:
+        """The 95% interval of `succeeded`, `unresolved` or an ending."""
+        chances = {"succeeded": self.succeeded} | self.endings
+        value = chances[inputs.named(chance, chances, "chance")]
+        low, high = wilson(value, self.trials) if self.trials else (value, value)
+        return float(low), float(high)
+
+    def by_attempt(self) -> "pd.DataFrame":
+        """The chance that it is done, and that it has succeeded, by each attempt."""
+        import pandas as pd
+
+        done, succeeded = self._played.ended.sum(axis=1).cumsum(), self._played.first_success.cumsum()
+        chances = {"done": np.minimum(done, 1), "succeeded": np.minimum(succeeded, 1)}
+        return pd.DataFrame({"attempt": np.arange(1, len(done) + 1)} | chances)
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = ["It can never succeed, however often it is tried."] * self.never_succeeds
+        if self.cut_off:
+            warnings.append(
+                f"Cut off after {counted(self.max_attempts, 'attempt')} with {percent(self.unresolved)} "
+                "unresolved, so the averages cover only those attempts."
+            )
+        return warnings
+
+    def figures(self) -> dict[str, Any]:
+        chances = {"succeeded": self.succeeded, "unresolved": self.unresolved}
+        intervals = {name: self.interval(name) for name in chances} if self.trials else None
+        flags = {"cut_off": self.cut_off, "never_succeeds": self.never_succeeds, "warnings": self.warnings}
+        counts = self._means({"attempts": self.attempts, "frames": self.frames})
+        others = {"endings": self.endings, "intervals": intervals, "effects": self._means(self.effects)}
+        return chances | flags | counts | others
+
+    def figure_lines(self) -> list[str]:
+        sampled, action = bool(self.trials), self._check.scene.action
+        chances = {"succeeded": "succeeded"}
+        chances |= {f"ends on a {spoken(name)}": name for name in DEGREES[::-1] if self.endings[name]}
+        chances |= {"unresolved": "unresolved"} if self.cut_off else {}
+        values = {"succeeded": self.succeeded} | self.endings
+        rows = [
+            figure_row(label, values[name], self.interval(name) if sampled else None, True)
+            for label, name in chances.items()
+        ]
+        for each in (self.attempts, self.frames):
+            rows.append(
+                figure_row(each.name, each.mean, each.interval() if sampled else None, False, self.cut_off)
+            )
+        for name, mean in self.means.items():
+            interval = self.effects[name].interval() if sampled else None
+            rows.append(figure_row(spoken(name), mean, interval, action.happens_once(name), self.cut_off))
+        return [*self.warnings, *aligned(rows)]
+
+
+def play_out(
+    action: str,
+    who: Participant,
+    *,
+    difficulty: int | str | None = None,
+    helpers: Iterable[Participant] = (),
+    opponent: Participant | None = None,
+    max_attempts: int = MAX_ATTEMPTS,
+    rules: RulesLike = None,
+    trials: int | None = None,
+    precision: float | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    **options: Unpack[Options],
+) -> PlayOut:
+    """Repeat an action for as long as its rules say to roll again. It takes the same options as `odds`."""
+    check, number = resolve(action, who, helpers, opponent, difficulty, rules, options)
+    return PlayOut(check, number, run_of(trials, seed, precision, threads), check.chain(number, max_attempts))

@@ -1,0 +1,174 @@
+"""Characters, and whether the rules could have built them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from .. import inputs
+from ..errors import SpacerError, shown
+from ..words import counted, printable
+from .loading import RulesLike, load_rules
+from .models import ReadOnly
+from .rule_set import Rules
+from .schema import Creation
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Character:
+    """Someone who rolls: `Character("Vex", strength=14, size=1, conditions=["overencumbered"])`.
+
+    A statistic that is not given has the rule set's starting score, and a skill has level 0.
+    `frames` is how many frames they can give to help, unlimited unless given.
+    """
+
+    name: str
+    scores: Mapping[str, int]
+    size: int
+    conditions: frozenset[str]
+    frames: int | None
+    level: int
+
+    def __init__(
+        self,
+        name: str = "Character",
+        *,
+        size: int = 0,
+        conditions: str | Iterable[str] = (),
+        frames: int | None = None,
+        level: int = 1,
+        **scores: int,
+    ) -> None:
+        if not isinstance(name, str) or not name.strip():
+            raise SpacerError(f'A name is text, as in Character("Vex", ...), not {shown(name)}.')
+        name = printable(" ".join(name.split()))
+        stated = {inputs.plain_name(k): inputs.whole(v, f"{name}'s {k}") for k, v in scores.items()}
+        if len(stated) < len(scores):
+            raise SpacerError(f"{name} has a statistic twice: {', '.join(scores)}.")
+        vars(self).update(
+            name=name,
+            scores=ReadOnly(stated),
+            size=inputs.whole(size, f"{name}'s size"),
+            conditions=frozenset(
+                inputs.plain_name(str(each)) for each in inputs.several(conditions, "conditions")
+            ),
+            frames=None if frames is None else inputs.whole(frames, f"{name}'s frames", 0),
+            level=inputs.whole(level, f"{name}'s level", 1),
+        )
+
+    def __getattr__(self, statistic: str) -> int:
+        try:
+            score: int = vars(self)["scores"][statistic]
+        except KeyError:
+            raise AttributeError(f"{statistic!r} was not given; sheet() fills in every statistic") from None
+        return score
+
+    def __hash__(self) -> int:
+        return hash((self.name, frozenset(self.scores.items())))
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __repr__(self) -> str:
+        usual = {"size": 0, "conditions": [], "frames": None, "level": 1}
+        stated = [f"{key}={value!r}" for key, value in self._stated().items() if value != usual.get(key)]
+        return f"Character({', '.join([repr(self.name), *stated])})"
+
+    def _stated(self) -> dict[str, object]:
+        others = {"size": self.size, "conditions": sorted(self.conditions), "frames": self.frames}
+        return {**self.scores, **others, "level": self.level}
+
+    def changed(self, **changes: object) -> "Character":
+        """A copy with other scores, size, conditions, frames, level or name."""
+        return Character(**{"name": self.name, **self._stated(), **changes})  # type: ignore[arg-type]
+
+    def sheet(self, rules: RulesLike = None) -> dict[str, int]:
+        """Every statistic and skill of a rule set, with this character's number in each."""
+        rules = load_rules(rules)
+        sheet = dict.fromkeys(rules.statistics, rules.starting_score) | dict.fromkeys(rules.skills, 0)
+        for stated, value in self.scores.items():
+            key = inputs.named(stated, sheet, f"statistic of {self.name} under {rules.name}:")
+            if key in rules.skills:
+                inputs.whole(value, f"{self.name}'s level in {key}", 0, rules.skills[key])
+            elif value > 0:
+                inputs.whole(value, f"{self.name}'s {key}", rules.scores[0], rules.scores[-1])
+            sheet[key] = value
+        return sheet
+
+    def why_not_legal(self, level: int | None = None, rules: RulesLike = None) -> list[str]:
+        """Why creation and levelling cannot give these scores at a level. Empty if they can."""
+        rules = load_rules(rules)
+        creation, start = creation_of(rules), rules.starting_score
+        level = self.level if level is None else inputs.whole(level, "The level", 1)
+        levels = level - 1
+        scores = {key: score for key, score in self.sheet(rules).items() if key in rules.statistics}
+        highest = min(creation.highest_score + levels, creation.highest_levelled_score)
+        reasons = [
+            f"{key} is {score}, and at level {level} a score is from {start} to {highest}."
+            for key, score in scores.items()
+            if not start <= score <= highest
+        ]
+        gains = creation.statistics_per_level * levels
+        steps = [max(score - start, 0) for score in scores.values()]
+        past_creation = sum(max(score - creation.highest_score, 0) for score in scores.values())
+        if sum(steps) > creation.points + gains:
+            reasons.append(
+                f"The scores cost {sum(steps)} points, and level {level} has {creation.points + gains}."
+            )
+        if not reasons and past_creation > gains:
+            reasons.append(
+                f"{counted(past_creation, 'step')} above {creation.highest_score} must come from levels, "
+                f"and level {level} has given {gains}."
+            )
+        if sum(min(step, levels) for step in steps) < gains:
+            reasons.append(
+                f"Each level adds 1 to {creation.statistics_per_level} different statistics, "
+                f"and too few have risen for level {level}."
+            )
+        return reasons
+
+    def is_legal(self, level: int | None = None, rules: RulesLike = None) -> bool:
+        return not self.why_not_legal(level, rules)
+
+    def level_up(self, *statistics: str, rules: RulesLike = None) -> "Character":
+        """This character a level later, with 1 added to each statistic named."""
+        rules = load_rules(rules)
+        creation, sheet = creation_of(rules), self.sheet(rules)
+        chosen = [inputs.named(name, rules.statistics, "statistic") for name in statistics]
+        if not len(chosen) == len(set(chosen)) == creation.statistics_per_level:
+            raise SpacerError(
+                f"A level adds 1 to {creation.statistics_per_level} different statistics, not to {chosen}."
+            )
+        for key in chosen:
+            if sheet[key] >= creation.highest_levelled_score:
+                raise SpacerError(
+                    f"{self.name}'s {key} is {sheet[key]}, and a level never raises a score past "
+                    f"{creation.highest_levelled_score}."
+                )
+        return self.changed(
+            level=self.level + 1, **{inputs.plain_name(key): sheet[key] + 1 for key in chosen}
+        )
+
+
+def create_character(name: str, *, rules: RulesLike = None, **scores: int) -> Character:
+    """A new level 1 character with every statistic stated. Scores that creation forbids are refused."""
+    character = Character(name, **scores)  # type: ignore[arg-type]
+    if reasons := character.why_not_legal(1, rules):
+        raise SpacerError(f"{name} is not a legal new character. {' '.join(reasons)}")
+    return character.changed(
+        **{inputs.plain_name(key): score for key, score in character.sheet(rules).items()}
+    )
+
+
+def creation_of(rules: Rules) -> Creation:
+    if rules.creation is None:
+        raise SpacerError(f"{rules.name} has no character creation. A [creation] table would give it one.")
+    return rules.creation
+
+
+def member_of(party: Iterable[Character], who: object) -> object:
+    """The party member with this name. Anything but a name passes through."""
+    if not isinstance(who, str) or inputs.looks_like_number(who):
+        return who
+    by_name = {member.name: member for member in party}
+    if not by_name:
+        raise SpacerError(f"{shown(who)} is not a score, and there is no party to find that name in.")
+    return by_name[inputs.named(who, by_name, "party member")]

@@ -1,0 +1,141 @@
+"""Rule sets from names, files and overrides."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .. import limits
+from ..errors import SpacerError, hint, shown
+from ..files import PathLike, as_path, blaming, read_toml
+from ..inputs import plain_name
+from .consistency import check_consistency
+from .models import as_settings
+from .rule_set import Rules
+
+RulesLike = Rules | PathLike | None
+
+SHIPPED = Path(__file__).with_name("shipped")
+DEFAULT = "spacer"
+
+
+def load_rules(source: RulesLike = None, overrides: Mapping[str, Any] | None = None) -> Rules:
+    """A shipped rule set by its name, or a TOML file by its path.
+
+    `overrides` changes settings as a file would: {"assistance.difficulty_per_helper": 8}.
+    """
+    rules = source if isinstance(source, Rules) else _load(DEFAULT if source is None else source, Path(), ())
+    if overrides is None:
+        return rules
+    if not isinstance(overrides, Mapping):
+        raise SpacerError(
+            f'Overrides are a dict, as in {{"criticals.naturals": "step"}}, not {shown(overrides)}.'
+        )
+    changes: dict[str, Any] = {}
+    overrides = as_settings(overrides)
+    for key, value in overrides.items():
+        for part in reversed(key.split(".")):
+            value = {part.strip(): value}
+        changes = _merged(changes, value)
+    # The name says what changed, so that no chart passes a variant off as the original.
+    said = ", ".join(f"{key} = {written(value)}" for key, value in overrides.items())
+    with blaming(f"Overrides of {rules.name}"):
+        return _extended(rules, {"name": f"{rules.name} ({said})"} | changes) if changes else rules
+
+
+def written(value: Any) -> str:
+    """A setting's value as it would stand in a file."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {written(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(written, value))}]"
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def told_apart(rule_sets: Iterable[Rules]) -> list[Rules]:
+    """Number the rule sets that share a name, so that a table never mixes them up."""
+    by_name: dict[str, Rules] = {}
+    for rules in rule_sets:
+        name, copy = rules.name, 1
+        while name in by_name:
+            copy += 1
+            name = f"{rules.name} ({copy})"
+        by_name[name] = rules.model_copy(update={"name": name}) if copy > 1 else rules
+    return list(by_name.values())
+
+
+@cache
+def shipped_names() -> tuple[str, ...]:
+    others = sorted(path.stem for path in SHIPPED.glob("*.toml") if path.stem != DEFAULT)
+    return (DEFAULT, *others)
+
+
+@cache
+def _shipped(name: str) -> Rules:
+    return _load_file(SHIPPED / f"{name}.toml", ())
+
+
+def find_rules(source: object, folder: Path) -> str | Path:
+    """A shipped rule set's name, or the path of a file that exists."""
+    if isinstance(source, str) and plain_name(source) in shipped_names():
+        return plain_name(source)
+    path = folder / as_path(source, "A rule set that is not a shipped one")
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        nearby = sorted(each.name for each in folder.glob("*.toml") if each.name != "pyproject.toml")
+        raise SpacerError(
+            f"No rule set or file {str(path)!r}. {hint(Path(str(source)).name, [*shipped_names(), *nearby])}"
+        )
+    return path
+
+
+def _load(source: object, folder: Path, children: tuple[Path, ...]) -> Rules:
+    found = find_rules(source, folder)
+    return _shipped(found) if isinstance(found, str) else _load_file(found, children)
+
+
+def _load_file(path: Path, children: tuple[Path, ...]) -> Rules:
+    with blaming(path):
+        chain = (*children, path.resolve())
+        if chain[-1] in children:
+            raise SpacerError(
+                f"the files extend each other in a cycle: {' -> '.join(p.name for p in chain)}."
+            )
+        limits.require(len(children), limits.EXTENDS, "files in a chain of extends", "Merge some.")
+        settings = {"name": path.stem} | read_toml(path)
+        parent = None
+        if "extends" in settings:
+            with blaming("extends"):
+                parent = _load(settings.pop("extends"), path.parent, chain)
+        elif "statistics" not in settings and settings.keys() <= set(Rules.known_keys()):
+            raise SpacerError(f'extends: a house rule starts with extends = "{DEFAULT}", above any [table].')
+        return _extended(parent, settings)
+
+
+def _extended(parent: Rules | None, changes: dict[str, Any]) -> Rules:
+    inherited = parent.settings() if parent else {}
+    removals = changes.pop("remove", [])
+    for key in removals if isinstance(removals, list) else [removals]:
+        _remove(inherited, str(key))
+    rules = Rules.read(_merged(inherited, changes))
+    check_consistency(rules)
+    rules._parent = parent
+    return rules
+
+
+def _remove(settings: dict[str, Any], key: str) -> None:
+    table: Any = settings
+    for part in key.split("."):
+        if not isinstance(table, dict) or part not in table:
+            known = table if isinstance(table, dict) else ()
+            raise SpacerError(f"remove: there is no {key!r} to remove. {hint(part, known)}")
+        holder, table = table, table[part]
+    del holder[part]
+
+
+def _merged(old: Any, new: Any) -> Any:
+    """Tables merge key by key. Anything else, a list included, is replaced whole."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    return old | {key: _merged(old.get(key), value) for key, value in new.items()}

@@ -1,0 +1,108 @@
+"""A loaded rule set, and what follows directly from its settings."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from .. import inputs
+from ..errors import SpacerError, unknown
+from ..notation import Dice
+from ..words import spoken
+from .models import as_settings
+from .schema import Action, Settings
+
+
+class Rules(Settings):
+    """A validated, read-only rule set. Get one from `load_rules`."""
+
+    _parent: "Rules | None" = None
+
+    @property
+    def parent(self) -> "Rules | None":
+        """The rule set that this one extends or overrides."""
+        return self._parent
+
+    @cached_property
+    def scores(self) -> range:
+        return range(min(self.modifiers), max(self.modifiers) + 1)
+
+    @cached_property
+    def modifier_by_score(self) -> dict[int, Dice]:
+        return {
+            score: self.modifiers[max(key for key in self.modifiers if key <= score)] for score in self.scores
+        }
+
+    @property
+    def distinct_scores(self) -> list[int]:
+        """The lowest score for each different modifier."""
+        lowest = {dice: score for score, dice in reversed(self.modifier_by_score.items())}
+        return sorted(lowest.values())
+
+    @cached_property
+    def naturals(self) -> tuple[int, int]:
+        """A natural is low at the first or less, and high at the second or more."""
+        low, high = self.criticals.natural_low, self.criticals.natural_high
+        return (
+            self.base_die.lowest if low is None else low,
+            self.base_die.highest_unexploded if high is None else high,
+        )
+
+    @cached_property
+    def check_names(self) -> list[str]:
+        return [*self.statistics, *self.checks]
+
+    @cached_property
+    def effect_names(self) -> list[str]:
+        used = [name for action in self.actions.values() for name in action.effect_names]
+        return list(dict.fromkeys([*self.effects, *used]))
+
+    @cached_property
+    def skills(self) -> dict[str, int]:
+        """The checks in which a character can have a level, and the highest level of each."""
+        return {name: check.skill_levels for name, check in self.checks.items() if check.skill_levels}
+
+    def action(self, name: object) -> tuple[str, Action]:
+        """An action and its proper name. A plain check is an action with no consequences."""
+        key = inputs.named(name, [*self.actions, *self.check_names], "action or statistic")
+        return key, self.actions.get(key) or Action.model_construct(check=key, frames=0)
+
+    def title(self, key: str) -> str:
+        if key in self.actions:
+            return self.actions[key].name or spoken(key).title()
+        return f"{self.statistics.get(key) or spoken(key).capitalize()} check"
+
+    def difficulty(self, value: object) -> int:
+        if isinstance(value, str) and not inputs.looks_like_number(value):
+            try:
+                return self.difficulties[inputs.named(value, self.difficulties, "difficulty")]
+            except SpacerError:
+                raise unknown("difficulty", value, [*self.difficulties, "any whole number"]) from None
+        return inputs.whole(value, "The difficulty")
+
+    def parts_of(self, check: str) -> list[str]:
+        """A check, then every check and statistic that it may roll."""
+        inner = self.checks[check].rolls if check in self.checks else ()
+        return [check, *(part for name in inner for part in self.parts_of(name))]
+
+    def settings(self) -> dict[str, Any]:
+        """Every setting, as a rules file would give it."""
+        settings: dict[str, Any] = as_settings(self.model_dump(exclude_none=True))
+        return settings
+
+    def changes_from(self, old: "Rules") -> list[tuple[str, Any, Any]]:
+        """Each setting that differs, as (dotted key, old, new), with None where one is absent."""
+        return [change for change in _changes("", old.settings(), self.settings()) if change[0] != "name"]
+
+    def __repr__(self) -> str:
+        return f"<Rules {self.name!r}>"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def _changes(key: str, old: Any, new: Any) -> Iterator[tuple[str, Any, Any]]:
+    if isinstance(old, dict) and isinstance(new, dict) and (not key or (old and new)):
+        for name in old | new:
+            yield from _changes(f"{key}.{name}" if key else name, old.get(name), new.get(name))
+    elif old != new:
+        yield key, old, new

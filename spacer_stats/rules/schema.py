@@ -1,0 +1,218 @@
+"""The rules file: every setting, its type and its default."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, PlainSerializer, PlainValidator
+
+from .. import inputs, limits
+from ..degrees import DEGREES
+from ..errors import SpacerError, shown
+from ..notation import Dice, as_dice, parse
+from .models import (
+    Count,
+    Model,
+    Number,
+    Positive,
+    ReadOnly,
+    Several,
+    Table,
+    Version,
+    between,
+    checked,
+)
+
+# Conditions that the analyzer works out for itself.
+ASSISTED = "assisted"
+AFTER_SUCCESS = "after_success"
+
+
+def one_of(*choices: str) -> BeforeValidator:
+    return BeforeValidator(checked(lambda value: inputs.named(value, choices, "choice")))
+
+
+def _margin(value: object) -> int | bool:
+    if value is False:
+        return False
+    if isinstance(value, str):
+        raise SpacerError(f"it must be a whole number or false, without quotes, not {shown(value)}.")
+    return inputs.whole(value, "A margin (or false, for never)", 1, limits.MARGIN)
+
+
+def _amount(value: object) -> str:
+    """An amount stays text, because the size in it differs from one character to the next."""
+    text = value if isinstance(value, str) else str(inputs.whole(value, "An amount"))
+    if max(parse(text, 0).highest, parse(text, 1).highest) < 0:
+        raise SpacerError(f"an effect is never below 0, so {text} would do nothing. Count a loss upwards.")
+    return "".join(text.lower().split())
+
+
+def _score(key: object) -> int:
+    if not (str(key).isascii() and str(key).isdigit()) or str(key).startswith("0"):
+        raise SpacerError('name each modifier by the lowest score that earns it, from 1 up, as in 14 = "d6".')
+    return inputs.whole(key, "A score", 1, 1000)
+
+
+def _again(value: object) -> object:
+    return ({} if value else None) if isinstance(value, bool) else value
+
+
+def _as_written(dice: Dice) -> str | int:
+    return str(dice) if dice.terms else dice.flat
+
+
+DiceSetting = Annotated[
+    Dice, PlainValidator(checked(lambda value: as_dice(value, "It"))), PlainSerializer(_as_written)
+]
+Margin = Annotated[Any, PlainValidator(checked(_margin))]
+Difficulty = Annotated[
+    Any, PlainValidator(checked(lambda value: value if isinstance(value, str) else inputs.whole(value, "It")))
+]
+
+
+class Criticals(Model):
+    success_margin: Margin = False
+    failure_margin: Margin = False
+    naturals: Annotated[str, one_of("amplify", "ignore", "step", "automatic")] = "ignore"
+    natural_high: Number | None = None
+    natural_low: Number | None = None
+
+
+class Assistance(Model):
+    mode: Annotated[str, one_of("sum", "best", "majority", "advantage")] = "sum"
+    difficulty_per_helper: Annotated[int, between(-limits.MARGIN, limits.MARGIN)] = 10
+
+
+class Creation(Model):
+    points: Count
+    highest_score: Positive
+    statistics_per_level: Count
+    highest_levelled_score: Positive
+
+
+class Condition(Model):
+    text: str = ""
+    can_act: bool = True
+    can_help: bool = True
+    takes_help: bool = True
+
+
+class EffectKind(Model):
+    text: str = ""
+    good: bool = False
+
+
+class CheckRule(Model):
+    """What a named check adds to the base die."""
+
+    rolls: Several[str]
+    use: Annotated[str, one_of("sum", "best")] = "sum"
+    adds_size: bool = False
+    skill_levels: Count = 0
+    disadvantage_when: str | None = None
+    is_ruling: bool = False
+
+
+class Conditional(Model):
+    when: str | None = None
+    unless: str | None = None
+
+    def applies(self, conditions: frozenset[str]) -> bool:
+        return (self.when is None or self.when in conditions) and self.unless not in conditions
+
+
+class Modifier(Conditional):
+    bonus: DiceSetting
+
+
+class Save(Model):
+    check: str
+    difficulty: Difficulty
+
+
+class Effect(Conditional):
+    add: str
+    amount: Annotated[str, PlainValidator(checked(_amount))] = "1"
+    save: Save | None = None
+
+
+class Again(Model):
+    bonus: Number = 0
+    difficulty: Number = 0
+
+    @property
+    def harder_by(self) -> int:
+        return self.difficulty - self.bonus
+
+
+class Outcome(Model):
+    text: str = ""
+    effects: Several[Effect] = ()
+    again: Annotated[Again | None, BeforeValidator(_again)] = None
+
+
+class Action(Model):
+    check: str
+    name: str | None = None
+    text: str = ""
+    helpers_roll: str | None = None
+    opponent_rolls: str | None = None
+    difficulty: Difficulty = None
+    frames: Count = 1
+    frames_are_a_ruling: bool = False
+    takes_help: bool = True
+    can_be_help: bool = False
+    blocked_by: Several[str] = ()
+    no_roll_when: str | None = None
+    modifiers: Several[Modifier] = ()
+    retries_add_up: bool = True
+    critical_success: Outcome | None = None
+    success: Outcome = Outcome.model_construct()
+    failure: Outcome = Outcome.model_construct()
+    critical_failure: Outcome | None = None
+
+    @property
+    def outcomes(self) -> tuple[Outcome, ...]:
+        """Worst first. Where a critical row is left out, the plain row applies."""
+        worst, best = self.critical_failure or self.failure, self.critical_success or self.success
+        return worst, self.failure, self.success, best
+
+    @property
+    def rows(self) -> dict[str, Outcome]:
+        """The rows that the file gives, best first."""
+        return {degree: row for degree in DEGREES[::-1] if (row := getattr(self, degree))}
+
+    @property
+    def repeats(self) -> bool:
+        return any(outcome.again for outcome in self.outcomes)
+
+    @property
+    def effect_names(self) -> list[str]:
+        return list(dict.fromkeys(effect.add for row in self.rows.values() for effect in row.effects))
+
+    def happens_once(self, name: str) -> bool:
+        """Whether an effect can only come to 0 or 1, so that its mean is a chance."""
+        found = [(row, [each.amount for each in row.effects if each.add == name]) for row in self.outcomes]
+        return all(amounts == ["1"] and not row.again for row, amounts in found if amounts)
+
+
+class Settings(Model):
+    format_version: Version = 1
+    name: str
+    base_die: DiceSetting = parse("d20")
+    starting_score: Positive
+    ties: Annotated[str, one_of("primary", "opponent")] = "primary"
+    trivial_checks: bool = False
+    statistics: Table[str, str]
+    modifiers: Table[Annotated[int, BeforeValidator(checked(_score))], DiceSetting]
+    difficulties: Table[str, Number] = ReadOnly()
+    creation: Creation | None = None
+    criticals: Criticals = Criticals.model_construct()
+    assistance: Assistance | None = None
+    conditions: Table[str, Condition] = ReadOnly()
+    effects: Table[str, EffectKind] = ReadOnly()
+    checks: Table[str, CheckRule] = ReadOnly()
+    actions: Table[str, Action] = ReadOnly()
+
+    @classmethod
+    def known_keys(cls) -> list[str]:
+        return ["extends", "remove", *cls.model_fields]

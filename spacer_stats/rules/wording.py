@@ -1,0 +1,223 @@
+"""A rule set in words: its crit reading, its actions and its rulings."""
+
+from ..words import aligned, counted, listed, printable, spoken
+from .rule_set import Rules
+from .schema import AFTER_SUCCESS, Action, Conditional, Effect, Outcome
+
+NATURALS = {
+    "amplify": "a natural {high} makes a success critical, and a natural {low} makes a failure critical",
+    "ignore": "naturals change nothing",
+    "step": "a natural {high} is one degree better, and a natural {low} one degree worse",
+    "automatic": "a natural {high} is a critical success, and a natural {low} a critical failure",
+}
+MODES = {
+    "sum": "Everyone rolls, the totals are added, and the difficulty rises by {step} for each helper.",
+    "best": "Everyone rolls alone against the plain difficulty, and the best degree counts.",
+    "majority": "Everyone rolls alone, and the best degree that at least half of them reach counts.",
+    "advantage": "Any help gives the primary advantage, and nothing else.",
+}
+
+
+def _faces(rules: Rules) -> tuple[str, str]:
+    low, high = rules.naturals
+    return (
+        f"{low}{' or less' * (low > rules.base_die.lowest)}",
+        f"{high}{'+' * (high < rules.base_die.highest)}",
+    )
+
+
+def has_criticals(rules: Rules) -> bool:
+    criticals = rules.criticals
+    return bool(criticals.success_margin or criticals.failure_margin) or criticals.naturals != "ignore"
+
+
+def crit_reading(rules: Rules) -> str:
+    """Short enough to go beside every crit figure."""
+    criticals = rules.criticals
+    if not has_criticals(rules):
+        return "none"
+    up = f"+{criticals.success_margin}" if criticals.success_margin else "off"
+    down = f"-{criticals.failure_margin}" if criticals.failure_margin else "off"
+    faces = "" if criticals.naturals == "ignore" else " on {} and {}".format(*_faces(rules))
+    return f"margins {up}/{down}, naturals {criticals.naturals}{faces}"
+
+
+def criticals_ruling(rules: Rules) -> str:
+    if not has_criticals(rules):
+        return "There are no criticals."
+    up, down = rules.criticals.success_margin, rules.criticals.failure_margin
+    low, high = _faces(rules)
+    return (
+        f"Criticals: {f'a margin of +{up} or more is a critical success' if up else 'no margin makes a success critical'}, "
+        f"and {f'a margin of -{down} or less is a critical failure' if down else 'no margin makes a failure critical'}. "
+        f"Then {NATURALS[rules.criticals.naturals].format(low=low, high=high)} "
+        f"(the {rules.criticals.naturals} reading)."
+    )
+
+
+def assistance_rule(rules: Rules) -> str:
+    if not rules.assistance:
+        return "Nobody can help."
+    return MODES[rules.assistance.mode].format(step=rules.assistance.difficulty_per_helper)
+
+
+def assistance_rulings(rules: Rules) -> list[str]:
+    if not rules.assistance or rules.assistance.mode == "advantage":
+        return []
+    if rules.assistance.mode != "sum":
+        return ["Everyone has their own natural and the caller's bonus, and an opponent rolls once for all."]
+    return [
+        "The margin is taken against the raised difficulty, and does not widen with helpers.",
+        "Only the primary's natural counts.",
+        "Bonuses and penalties, those from retries included, count once for the team.",
+    ]
+
+
+def tie_ruling(rules: Rules) -> str:
+    return f"A tie goes to the {rules.ties}."
+
+
+def trivial_ruling(rules: Rules) -> list[str]:
+    ruling = (
+        "A check is trivial, a plain success with no roll, at difficulty 0 or when the modifier exceeds the "
+        "difficulty, but never when opposed or assisted. The modifier includes flat bonuses and retry penalties."
+    )
+    return [ruling] * rules.trivial_checks
+
+
+def check_rulings(rules: Rules, check: str) -> list[str]:
+    rulings = []
+    for name in rules.parts_of(check):
+        if rule := rules.checks.get(name):
+            choice = f"uses the better of {listed(rule.rolls)}, unless the caller picks"
+            rulings += [f"{spoken(name).capitalize()} {choice}."] * (rule.use == "best")
+            rulings += [f"{spoken(name).capitalize()} rolls {listed(rule.rolls)}."] * rule.is_ruling
+            rulings += ["Size is a flat number, 0 unless given."] * rule.adds_size
+    return rulings
+
+
+def action_rulings(rules: Rules, key: str, action: Action) -> list[str]:
+    title = rules.title(key)
+    effects = [effect for row in action.outcomes for effect in row.effects]
+    rulings = [f"{title} takes {counted(action.frames, 'frame')}."] * action.frames_are_a_ruling
+    if any(row.again and row.again.harder_by for row in action.outcomes):
+        adds = "adds up from one try to the next" if action.retries_add_up else "does not add up"
+        rulings.append(f"{title}: the change for trying again {adds}.")
+    if free := [spoken(name) for name, row in action.rows.items() if row.again and not row.again.harder_by]:
+        rulings.append(f"{title}: after a {listed(free, 'or')} one may try again, on the same terms.")
+    rulings += [
+        f"{title}: {spoken(effect.add)} comes only straight after a success, so never on the first check."
+        for effect in effects
+        if effect.when == AFTER_SUCCESS
+    ]
+    if any("size" in effect.amount for effect in effects):
+        rulings += ["Size is a flat number, 0 unless given.", "Damage and other effects are never below 0."]
+    return rulings
+
+
+PLAIN_HELP = "A plain check may be assisted, and helpers roll the same statistic."
+PLAIN_OPPONENT = "The opponent rolls the same check, unless the caller picks another."
+OTHER_CHECK = "A helper who rolls another action's check need not meet that action's conditions."
+SAME_HELPERS = "The same helpers stay for every attempt, and an effect is counted once."
+
+
+def all_rulings(rules: Rules) -> list[str]:
+    rulings = [criticals_ruling(rules), tie_ruling(rules), PLAIN_OPPONENT, *trivial_ruling(rules)]
+    rulings.append("With any score at 0 or less a character is comatose, and can neither act nor help.")
+    rulings.append(f"A statistic that a character does not give is {rules.starting_score}.")
+    rulings += ["In creation, one point buys one step."] * bool(rules.creation)
+    if rules.assistance:
+        rulings += [
+            *assistance_rulings(rules),
+            PLAIN_HELP,
+            *[OTHER_CHECK, SAME_HELPERS] * bool(rules.actions),
+        ]
+    rulings += [ruling for check in rules.checks for ruling in check_rulings(rules, check)]
+    for key, action in rules.actions.items():
+        rulings += action_rulings(rules, key, action)
+    return list(dict.fromkeys(rulings))
+
+
+def _condition_words(item: Conditional) -> str:
+    return "".join(
+        f" {word} {spoken(name)}" for word, name in (("if", item.when), ("unless", item.unless)) if name
+    )
+
+
+def _effect_words(effect: Effect) -> str:
+    amount = "" if effect.amount == "1" else f"{effect.amount} "
+    save = f", unless a {spoken(effect.save.check)} reaches {effect.save.difficulty}" if effect.save else ""
+    return f"{amount}{effect.add}{_condition_words(effect)}{save}"
+
+
+def outcome_words(outcome: Outcome) -> str:
+    words = [outcome.text]
+    if outcome.effects:
+        words.append(f"Counts: {'; '.join(map(_effect_words, outcome.effects))}.")
+    if again := outcome.again:
+        changes = [f"{again.bonus:+} to the roll"] * bool(again.bonus)
+        changes += [f"{again.difficulty:+} to the difficulty"] * bool(again.difficulty)
+        words.append(f"Roll again{f', with {listed(changes)}' if changes else ''}.")
+    return " ".join(filter(None, words))
+
+
+def _check_words(rules: Rules, name: str) -> str:
+    rule = rules.checks.get(name)
+    if not rule:
+        return name
+    parts = [_check_words(rules, part) for part in rule.rolls]
+    text = f"the better of {listed(parts)}" if rule.use == "best" else " + ".join(parts)
+    return text + f" + {spoken(name)} level" * bool(rule.skill_levels) + " + size" * rule.adds_size
+
+
+def action_words(rules: Rules, action: Action) -> str:
+    against = "" if action.difficulty is None else f" against {action.difficulty}"
+    if action.opponent_rolls:
+        against = f" against an opponent's {_check_words(rules, action.opponent_rolls)}"
+    words = [
+        f"Rolls {_check_words(rules, action.check)}{against}, and takes {counted(action.frames, 'frame')}."
+    ]
+    helpers = _check_words(rules, action.helpers_roll or action.check)
+    words.append(
+        f"Helpers roll {helpers}." if action.takes_help and rules.assistance else "It takes no help."
+    )
+    words += [f"It has {each.bonus.signed or 0}{_condition_words(each)}." for each in action.modifiers]
+    if action.blocked_by:
+        words.append(f"It cannot be tried if {listed(map(spoken, action.blocked_by), 'or')}.")
+    if action.no_roll_when:
+        words.append(f"It needs no roll if {spoken(action.no_roll_when)}.")
+    words += ["A helper may roll it on another action."] * action.can_be_help
+    return " ".join([*words, action.text]).strip()
+
+
+def modifier_rows(rules: Rules) -> list[tuple[str, str]]:
+    starts = sorted(rules.modifiers)
+    ends = [*(start - 1 for start in starts[1:]), starts[-1]]
+    return [
+        (f"{start}-{end}" if end > start else str(start), rules.modifiers[start].signed or "none")
+        for start, end in zip(starts, ends, strict=True)
+    ]
+
+
+def describe(rules: Rules) -> str:
+    scores, modifiers = zip(*modifier_rows(rules), strict=True)
+    lines = [f"Rule set: {rules.name}", "", f"A check is {rules.base_die} + modifier + bonuses."]
+    lines += [
+        f"Statistics: {', '.join(rules.statistics)}",
+        *aligned([["score", *scores], ["modifier", *modifiers]]),
+    ]
+    if rules.difficulties:
+        lines.append(f"Difficulties: {', '.join(f'{name} {n}' for name, n in rules.difficulties.items())}")
+    if creation := rules.creation:
+        lines.append(
+            f"Creation: {rules.starting_score} everywhere and {creation.points} points, up to "
+            f"{creation.highest_score}. A level adds 1 to {creation.statistics_per_level} statistics, "
+            f"up to {creation.highest_levelled_score}."
+        )
+    lines += [f"Assistance: {assistance_rule(rules)}", "", "Conditions"]
+    lines += aligned([[name, condition.text] for name, condition in rules.conditions.items()])
+    for key, action in rules.actions.items():
+        lines += ["", f"{rules.title(key)} ({key})", f"  {action_words(rules, action)}"]
+        lines += aligned([[spoken(degree), outcome_words(row)] for degree, row in action.rows.items()])
+    lines += ["", "Rulings", *(f"  - {ruling}" for ruling in all_rulings(rules))]
+    return printable("\n".join(lines))
