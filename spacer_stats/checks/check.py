@@ -31,14 +31,20 @@ class Roller(NamedTuple):
 
 class Check:
     def __init__(
-        self, scene: Scene, primary: Member, helpers: Sequence[Member] = (), opponent: Member | None = None
+        self,
+        scene: Scene,
+        primary: Member,
+        helpers: Sequence[Member] = (),
+        opponent: Member | None = None,
+        assisted: bool = False,
     ) -> None:
+        """`assisted` treats the primary as helped, for a caller who adds the helpers' dice itself."""
         self.scene, self.primary, self.helpers, self.opponent = scene, primary, helpers, opponent
         rules = scene.rules
         self.mode, self.raised_by = "sum", 0
         self.conditions = primary.sheet.conditions
-        if helpers and rules.assistance:
-            scene.require_willing(primary)
+        if (helpers or assisted) and rules.assistance:
+            scene.willing(primary)
             self.mode = rules.assistance.mode
             self.conditions |= {ASSISTED}
             if self.mode == "sum":
@@ -106,7 +112,7 @@ class Check:
 
     @property
     def can_be_trivial(self) -> bool:
-        return self.scene.rules.trivial_checks and not self.helpers and not self.opponent
+        return self.scene.rules.trivial_checks and ASSISTED not in self.conditions and not self.opponent
 
     def number_for(self, difficulty: int | None) -> int:
         """The difficulty as a number: 0 if none is needed."""

@@ -53,7 +53,7 @@ def _target_words(check: Check, difficulty: int | None) -> str:
     attempt = check.attempt(difficulty)
     if check.needs_no_roll:
         return f"There is no roll when {check.scene.action.no_roll_when}: it is a plain success."
-    if attempt.needed < attempt.no_roll_below:
+    if not attempt.is_rolled:
         return f"Difficulty {difficulty} is trivial here: a plain success with no roll."
     raised = f" {check.raised_by:+} for the help" * bool(check.raised_by)
     if check.opponent:

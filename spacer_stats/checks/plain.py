@@ -53,6 +53,10 @@ class Attempt(NamedTuple):
     needed: int
     no_roll_below: int
 
+    @property
+    def is_rolled(self) -> bool:
+        return self.needed >= self.no_roll_below
+
 
 class Amount(NamedTuple):
     """Dice added to an effect, never below 0, unless a save succeeds.

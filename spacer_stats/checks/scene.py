@@ -27,6 +27,17 @@ class Options(TypedDict, total=False):
 OTHER_ARGUMENTS = ("difficulty", "helpers", "opponent", "rules", "trials", "precision", "seed")
 
 
+def listed_helpers(team: object) -> tuple[object, ...]:
+    if team is None or isinstance(team, Character):
+        return (team,) if team else ()
+    if not inputs.is_list(team):
+        raise SpacerError(
+            f"helpers is a list of who helps, not {shown(team)}. For two helpers with score 12, "
+            "write helpers=[12, 12]. To vary how many help, use sweep(helper_count=...)."
+        )
+    return tuple(inputs.several(team, "helpers", limits.HELPERS))
+
+
 class Scene:
     def __init__(self, action: object, rules: RulesLike, options: Mapping[str, Any]) -> None:
         for option in options:
@@ -72,14 +83,7 @@ class Scene:
         return member_for(sheet, self.action.check, self.rules, self.pick)
 
     def helpers(self, team: object) -> tuple[Member, ...]:
-        if team is None or isinstance(team, Character):
-            team = [team] if team else []
-        if not inputs.is_list(team):
-            raise SpacerError(
-                f"helpers is a list of who helps, not {shown(team)}. For two helpers with score 12, "
-                "write helpers=[12, 12]. To vary how many help, use sweep(helper_count=...)."
-            )
-        team = inputs.several(team, "helpers", limits.HELPERS)
+        team = listed_helpers(team)
         checks = self.helper_checks * len(team) if len(self.helper_checks) == 1 else self.helper_checks
         if len(checks) != len(team):
             raise SpacerError(f"helpers_roll names {len(checks)} rolls for {counted(len(team), 'helper')}.")
@@ -115,8 +119,9 @@ class Scene:
     def takes_help(self) -> bool:
         return self.rules.assistance is not None and self.action.takes_help
 
-    def require_willing(self, primary: Member) -> None:
+    def willing(self, primary: Member) -> Member:
         self._require_able(primary.sheet, "takes_help", "be helped")
+        return primary
 
     def opponent(self, who: object) -> Member | None:
         if who is None:

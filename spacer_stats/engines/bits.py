@@ -7,7 +7,7 @@ split as percentile dice are: a d20 is a five-sided and two two-sided pieces, ea
 
 import math
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,13 +25,14 @@ class Bits:
     def __init__(self, seed: int, digest: int, block: int) -> None:
         self._raw = np.random.SFC64(np.random.SeedSequence(seed, spawn_key=(digest, block))).random_raw
 
-    def codes(self, count: int, limit: int) -> Rolled:
+    def codes(self, count: int, limit: int = CODES) -> Rolled:
         """Codes that are equally likely to be any number below the limit."""
-        spare = count * (CODES - limit) * 9 // (8 * limit) + 16
-        drawn = self._raw((count + spare) // 4 + 1).astype("<u8", copy=False).view("<u2")
+        if limit == CODES:
+            return self._raw(count // 4 + 1).view("u2")[:count]
+        drawn = self.codes(count + count * (CODES - limit) * 9 // (8 * limit) + 16)
         codes, spares = drawn[:count], drawn[count:]
-        if limit < CODES and (rejected := (codes >= limit).nonzero()[0]).size:
-            spares = spares[spares < limit]
+        if (rejected := (codes >= limit).nonzero()[0]).size:
+            spares = spares.compress(spares < limit)
             enough = spares.size >= rejected.size
             codes[rejected] = spares[: rejected.size] if enough else self.codes(rejected.size, limit)
         return codes
@@ -40,9 +41,18 @@ class Bits:
         rounds = CODES // sides
         return self.codes(count, rounds * sides).astype(np.int32) // rounds
 
-    def pick(self, table: Rolled, count: int) -> Rolled:
+
+class Table(NamedTuple):
+    """A sum for every code. Only those below `fair` stand for dice; the rest may mark a spoiled trial."""
+
+    sums: Rolled
+    fair: int
+    spoils: bool
+
+    def roll(self, bits: Bits, count: int, spoil: bool) -> Rolled:
+        codes = bits.codes(count, CODES if spoil and self.spoils else self.fair)
         # No code is out of range; "wrap" is only the mode with the fastest loop.
-        return table.take(self.codes(count, len(table)), mode="wrap")
+        return self.sums.take(codes, mode="wrap")
 
 
 @lru_cache(maxsize=512)
@@ -65,11 +75,19 @@ def tables_for(sides: tuple[tuple[int, int], ...], first: Piece) -> tuple[tuple[
 
 
 @lru_cache(maxsize=256)
-def table(pieces: tuple[Piece, ...]) -> Rolled:
-    sums = np.zeros(1, np.min_scalar_type(sum(map(max, pieces))))
+def table(pieces: tuple[Piece, ...], spoiled: int) -> Table:
+    """`spoiled`, unless it is 0, is the sum that marks a trial to throw away."""
+    rounds, rest = divmod(CODES, math.prod(map(len, pieces)))
+    # Throwing a whole trial away is quicker than drawing one code again, as long as it is rare.
+    spoiled = spoiled if 0 < rest < CODES // 20 else 0
+    # One-byte tables are the quickest to read.
+    dtype = np.min_scalar_type(max(sum(map(max, pieces)), spoiled))
+    sums = np.zeros(1, dtype)
     for piece in pieces:
-        sums = np.add.outer(np.array(piece, sums.dtype), sums).ravel()
-    return np.tile(sums, CODES // len(sums))
+        sums = np.add.outer(np.array(piece, dtype), sums).ravel()
+    return Table(
+        np.concatenate([np.tile(sums, rounds), np.full(rest, spoiled, dtype)]), CODES - rest, bool(spoiled)
+    )
 
 
 @lru_cache(maxsize=512)

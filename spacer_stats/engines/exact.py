@@ -19,8 +19,7 @@ def curve(contest: Contest) -> Curve:
 
 def degrees(attempt: Attempt) -> Sequence[float]:
     """The chances of the four degrees, worst first."""
-    is_rolled = attempt.needed >= attempt.no_roll_below
-    return (curve(attempt.contest).row(attempt.needed) if is_rolled else NO_ROLL)[:4]
+    return (curve(attempt.contest).row(attempt.needed) if attempt.is_rolled else NO_ROLL)[:4]
 
 
 def with_each_crew(contest: Contest, crews: Sequence[tuple[Pool, int]], needed: Integers) -> Floats:

@@ -11,7 +11,7 @@ from ..checks.plain import Amount, Amounts, Chain
 from ..degrees import NO_ROLL, PLAIN_SUCCESS, Floats
 from ..outcomes import CERTAIN, chances_of
 from . import exact
-from .played import Played, State, due, next_state
+from .played import Played, State, attempt_in, due, next_state
 
 # A state this unlikely is not followed further. It is counted as unresolved.
 NEGLIGIBLE = 1e-20
@@ -27,9 +27,8 @@ class _Moves(dict[State, list[Move]]):
         self.chain, self.curve = chain, exact.curve(chain.first.contest)
 
     def __missing__(self, state: State) -> list[Move]:
-        chain = self.chain
-        needed = chain.first.needed + state.harder_by
-        chances = self.curve.row(needed) if needed >= chain.first.no_roll_below else NO_ROLL
+        chain, attempt = self.chain, attempt_in(self.chain, state)
+        chances = self.curve.row(attempt.needed) if attempt.is_rolled else NO_ROLL
         moves = self[state] = [
             (degree, chances[degree], next_state(chain, state, degree))
             for degree in range(4)

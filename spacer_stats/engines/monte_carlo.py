@@ -11,9 +11,9 @@ from ..degrees import Curve, Floats, Histogram, Integers, read_bars, read_histog
 from ..notation import Dice
 from .bits import Bits, Rolled
 from .blocks import Job, Run, in_blocks
-from .rolling import Roller, chunks, dice_count, dice_in, roll_dice, roller
+from .rolling import CHUNK, Roller, dice_count, dice_in, roll_dice, roller
 
-MOST_CELLS_TO_PAIR = 160
+MOST_CELLS_TO_PAIR = 128
 
 
 def curves(contests: Sequence[Contest], run: Run) -> Iterator[Curve]:
@@ -41,9 +41,9 @@ def dice_totals(dice: Dice, run: Run) -> Floats:
 def _count(roller: Roller, bits: Bits, trials: int) -> Integers:
     if len(roller.members) == 1:
         (cells,) = roller.members
-        counts = np.zeros(3 * cells.width, np.int64)
-        for size in chunks(trials):
-            counts += _tally(cells.roll(bits, size), len(counts))
+        counts = np.zeros(cells.size, np.int64)
+        while left := trials - int(counts.sum()):
+            counts += _tally(cells.roll(bits, min(left, CHUNK), spoil=True), cells.size)
         return counts.reshape(3, -1)
     # For a group, count how far each bar is cleared. The two end bins stand for never and always.
     telling = roller.telling
@@ -55,13 +55,15 @@ def _count(roller: Roller, bits: Bits, trials: int) -> Integers:
 
 
 def _tally(cells: Rolled, size: int) -> Integers:
-    if size > MOST_CELLS_TO_PAIR or len(cells) % 2:
-        return np.bincount(cells, minlength=size)
+    """How many trials fell in each cell, leaving out the spoiled ones."""
+    if size > MOST_CELLS_TO_PAIR or cells.itemsize > 1 or len(cells) % 2:
+        return np.bincount(cells, minlength=size)[:size]
     # Counting is the slowest step for a lone roll, and counting pairs of trials halves it.
-    half = len(cells) // 2
-    pairs = np.bincount(cells[:half] * np.uint16(size) + cells[half:], minlength=size**2).reshape(size, size)
+    side = max(int(cells.max()) + 1, size)
+    first, second = cells.reshape(2, -1)
+    pairs = np.bincount(first * np.uint16(side) + second, minlength=side**2).reshape(side, side)
     counts: Integers = pairs.sum(axis=0) + pairs.sum(axis=1)
-    return counts
+    return counts[:size]
 
 
 def _read(roller: Roller, counts: Floats) -> Curve:

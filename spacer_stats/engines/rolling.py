@@ -11,7 +11,8 @@ from ..notation import Dice, Die, Term
 from .bits import Bits, Piece, Rolled, table, tables_for
 
 # Small enough for the processor's cache, and large enough that two threads do not wait on each other.
-CHUNK = 2**17
+CHUNK = 2**16
+FEW_TABLES = 5
 
 
 def chunks(count: int, size: int = CHUNK) -> list[int]:
@@ -20,7 +21,7 @@ def chunks(count: int, size: int = CHUNK) -> list[int]:
 
 def roll_dice(dice: Dice, bits: Bits, count: int) -> Rolled:
     pool, flat = gather([(Throw(dice), 1)])
-    adder = _adder(pool, (0,), 0)
+    adder = _adder(pool)
     return np.add(adder.roll(bits, count), adder.lowest + flat, dtype=np.int32)
 
 
@@ -75,24 +76,28 @@ def _plain_die(throw: Throw) -> Die | None:
 class _Adder:
     """Rolls a pool and one more piece, as a distance above the pool's lowest total.
 
-    `headroom` is how much more the caller will add, which the integer type must have room for.
+    Every result, with whatever the caller adds to it, stays below `size`.
     """
 
-    def __init__(self, pool: Pool, first: Piece, headroom: int) -> None:
+    def __init__(self, pool: Pool, first: Piece = (0,), size: int = 0) -> None:
         self.lowest = sum(throw.lowest * count for throw, count in pool)
-        self.dtype = np.min_scalar_type(spread(pool) + max(first) + headroom)
         self.others = [(throw, count) for throw, count in pool if not _plain_die(throw)]
         # Counted from its lowest, a die that is subtracted is the same as one that is added.
         sides: Counter[int] = Counter()
         for throw, count in pool:
             if die := _plain_die(throw):
                 sides[die.sides] += count
-        self.tables = [table(pieces) for pieces in tables_for(tuple(sorted(sides.items())), first)]
+        layout = tables_for(tuple(sorted(sides.items())), first)
+        # With many tables, most trials would be spoiled by one or another.
+        spoiled = size if len(layout) <= FEW_TABLES else 0
+        self.dtype = np.min_scalar_type(max(size, spread(pool)) + spoiled * len(layout))
+        self.tables = [table(pieces, spoiled) for pieces in layout]
 
-    def roll(self, bits: Bits, count: int) -> Rolled:
-        total = bits.pick(self.tables[0], count).astype(self.dtype, copy=False)
+    def roll(self, bits: Bits, count: int, spoil: bool = False) -> Rolled:
+        """With `spoil`, a trial may come back as `size` or more, and must then be thrown away."""
+        total = self.tables[0].roll(bits, count, spoil).astype(self.dtype, copy=False)
         for each in self.tables[1:]:
-            total += bits.pick(each, count)
+            total += each.roll(bits, count, spoil)
         for throw, times in self.others:
             for _ in range(times):
                 if throw.edge:
@@ -113,18 +118,19 @@ class Cells:
         base = roll.base.dice
         faces = np.arange(base.lowest, base.highest + 1)
         self.width = len(faces) + spread(roll.pool)
+        self.size = 3 * self.width
         kinds = (faces > naturals[0]).astype(int) + (faces >= naturals[1])
         self.base_cells = kinds * self.width + faces - base.lowest
         # A plain base die goes into the first table with the other dice; any other is rolled apart.
         if _plain_die(roll.base) and base.terms[0].sign > 0:
-            self.base, self.adder = None, _adder(roll.pool, tuple(self.base_cells.tolist()), 0)
+            self.base, self.adder = None, _adder(roll.pool, tuple(self.base_cells.tolist()), self.size)
         else:
-            self.base, self.adder = roll.base, _adder(roll.pool, (0,), 3 * self.width)
+            self.base, self.adder = roll.base, _adder(roll.pool, (0,), self.size)
         self.base_cells = self.base_cells.astype(self.adder.dtype)
         self.lowest = base.lowest + self.adder.lowest + roll.flat
 
-    def roll(self, bits: Bits, count: int) -> Rolled:
-        cells = self.adder.roll(bits, count)
+    def roll(self, bits: Bits, count: int, spoil: bool = False) -> Rolled:
+        cells = self.adder.roll(bits, count, spoil)
         if self.base:
             cells += self.base_cells.take(roll_throw(self.base, bits, count) - self.base.lowest)
         return cells
@@ -137,7 +143,7 @@ class Roller:
         self.contest = contest
         distinct = {roll: Cells(roll, contest.naturals) for roll in set(contest.rolls)}
         self.members = [distinct[roll] for roll in contest.rolls]
-        self.against = _adder(contest.against, (0,), 0)
+        self.against = _adder(contest.against)
         lowest = min(cells.lowest for cells in self.members) - self.against.lowest - spread(contest.against)
         highest = max(cells.lowest + cells.width - 1 for cells in self.members) - self.against.lowest
         self.telling = telling_range(lowest, highest, contest.slack)

@@ -90,7 +90,7 @@ def _play_block(chain: Chain, bits: Bits, trials: int) -> tuple[list[list[int]],
 
 
 def _degrees(attempt: Attempt, bits: Bits, count: int) -> Totals:
-    if attempt.needed < attempt.no_roll_below:
+    if not attempt.is_rolled:
         return PLAIN_SUCCESS
     return roller(attempt.contest).degrees(bits, count, attempt.needed)
 

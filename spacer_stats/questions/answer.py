@@ -7,8 +7,15 @@ from ..checks import explanation
 from ..checks.check import Check
 from ..distribution import Distribution
 from ..engines.blocks import Run
+from ..intervals import wilson
+from ..rules.schema import Action
 from ..rules.wording import crit_reading
-from ..words import Readable, printable
+from ..words import Readable, number, percent, printable
+
+
+def is_chance(figure: str, action: Action) -> bool:
+    """Whether a figure is a chance, and not the mean of a count."""
+    return figure not in ("attempts", "frames") and action.happens_once(figure)
 
 
 class Answer(Readable):
@@ -53,6 +60,19 @@ class Answer(Readable):
 
     def figure_lines(self) -> list[str]:
         raise NotImplementedError
+
+    def interval(self, figure: str) -> tuple[float, float]:
+        raise NotImplementedError
+
+    def _interval_of(self, chance: float) -> tuple[float, float]:
+        low, high = wilson(chance, self.trials) if self.trials else (chance, chance)
+        return float(low), float(high)
+
+    def _row(self, label: str, figure: str, value: float, cut_off: bool = False) -> list[str]:
+        chance = is_chance(figure, self._check.scene.action)
+        show = percent if chance else number
+        interval = "({} to {})".format(*map(show, self.interval(figure))) if self.trials else ""
+        return [label, f"{'at least ' * cut_off}{show(value)}{' on average' * (not chance)}", interval]
 
     def _means(self, distributions: Mapping[str, Distribution]) -> dict[str, Any]:
         return {

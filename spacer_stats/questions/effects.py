@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from .. import inputs
 from ..checks.check import Check
 from ..distribution import Distribution
-from ..words import Readable, number, percent
+from ..words import Readable
 
 
 class Effects(Readable, Mapping[str, Distribution]):
@@ -37,12 +37,3 @@ class Effects(Readable, Mapping[str, Distribution]):
 
     def lines(self) -> list[str]:
         return [effect.lines()[0] for effect in self.values()] or ["No effects."]
-
-
-def figure_row(
-    name: str, value: float, interval: tuple[float, float] | None, is_chance: bool, cut_off: bool = False
-) -> list[str]:
-    """A chance or a mean, as a row of a result's text."""
-    show = percent if is_chance else number
-    text = f"{'at least ' * cut_off}{show(value)}{' on average' * (not is_chance)}"
-    return [name, text, "({} to {})".format(*map(show, interval)) if interval else ""]

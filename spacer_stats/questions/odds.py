@@ -13,11 +13,10 @@ from ..distribution import Distribution
 from ..engines import exact, exact_chains, monte_carlo, sampled_chains
 from ..engines.blocks import Run, run_of
 from ..errors import SpacerError
-from ..intervals import wilson
 from ..rules import RulesLike
 from ..words import aligned, spoken
 from .answer import Answer
-from .effects import Effects, figure_row
+from .effects import Effects
 
 
 class Odds(Answer):
@@ -27,7 +26,7 @@ class Odds(Answer):
         super().__init__(check, difficulty, run)
         self._attempt = attempt = check.attempt(difficulty)
         self._curve = None
-        if attempt.needed >= attempt.no_roll_below:
+        if attempt.is_rolled:
             (self._curve,) = monte_carlo.curves([check.contest], run) if run else [exact.curve(check.contest)]
         row = self._curve.row(attempt.needed) if self._curve else NO_ROLL
         self._chances = dict(zip(COLUMNS, row, strict=True))
@@ -36,11 +35,10 @@ class Odds(Answer):
         )
         self.degrees = dict(zip(DEGREES, row[:4], strict=True))
 
-    def interval(self, chance: str = "success") -> tuple[float, float]:
-        """The 95% interval of a sampled chance. An exact chance is its own interval."""
-        value = self._chances[inputs.named(chance, COLUMNS, "chance")]
-        low, high = wilson(value, self.trials) if self.trials else (value, value)
-        return float(low), float(high)
+    def interval(self, figure: str = "success") -> tuple[float, float]:
+        """The 95% interval of a chance, or of an effect's mean. An exact figure is its own interval."""
+        name = inputs.named(figure, [*COLUMNS, *self._check.effects], "figure")
+        return self._interval_of(self._chances[name]) if name in COLUMNS else self.effects[name].interval()
 
     @cached_property
     def effects(self) -> Effects:
@@ -81,20 +79,14 @@ class Odds(Answer):
 
     def figure_lines(self) -> list[str]:
         rows = [
-            figure_row(label, self._chances[name], self.interval(name) if self.trials else None, True)
-            for label, name in (
-                ("success", "success"),
-                ("  critical success", "critical_success"),
-                ("failure", "failure"),
-                ("  critical failure", "critical_failure"),
-            )
+            self._row("success", "success", self.success),
+            self._row("  critical success", "critical_success", self.critical_success),
+            self._row("failure", "failure", self.failure),
+            self._row("  critical failure", "critical_failure", self.critical_failure),
         ]
-        for name, effect in self.effects.items():
-            is_chance = self._check.scene.action.happens_once(name)
-            rows.append(
-                figure_row(spoken(name), effect.mean, effect.interval() if self.trials else None, is_chance)
-            )
-        return aligned(rows)
+        return aligned(
+            rows + [self._row(spoken(name), name, each.mean) for name, each in self.effects.items()]
+        )
 
 
 def odds(

@@ -15,11 +15,11 @@ from ..degrees import DEGREES
 from ..distribution import Distribution
 from ..engines import exact_chains, sampled_chains
 from ..engines.blocks import Run, run_of
-from ..intervals import wilson
+from ..engines.played import Played
 from ..rules import RulesLike
 from ..words import aligned, counted, percent, spoken
 from .answer import Answer
-from .effects import Effects, figure_row
+from .effects import Effects
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,10 +42,22 @@ class PlayOut(Answer):
             self._played = played = sampled_chains.play(
                 chain, sampled_chains.job_for(chain, self._exact, run), run
             )
-        self.succeeded = min(float(played.first_success.sum()), 1.0)
-        self.unresolved = min(float(played.stopped.sum()), 1.0)
+        self.all_figures = self._figures_of(played)
+        self.succeeded, self.unresolved = self.all_figures["succeeded"], self.all_figures["unresolved"]
         self.cut_off = played.cut_off
-        self.means = dict(zip(check.effects, played.means, strict=True))
+
+    def _figures_of(self, played: Played) -> dict[str, float]:
+        attempts = played.mean_attempts
+        return {
+            "succeeded": min(float(played.first_success.sum()), 1.0),
+            "unresolved": min(float(played.stopped.sum()), 1.0),
+            "attempts": attempts,
+            "frames": attempts * self._check.scene.action.frames,
+        } | dict(zip(self._check.effects, played.means, strict=True))
+
+    @property
+    def exact_figures(self) -> dict[str, float]:
+        return self._figures_of(self._exact)
 
     @property
     def never_succeeds(self) -> bool:
@@ -79,12 +91,14 @@ class PlayOut(Answer):
             self._check, lambda name: totals(names.index(name)), self.trials, self.cut_off, self.caption
         )
 
-    def interval(self, chance: str = "succeeded") -> tuple[float, float]:
-        """The 95% interval of `succeeded`, `unresolved` or an ending."""
+    def interval(self, figure: str = "succeeded") -> tuple[float, float]:
+        """The 95% interval of `succeeded`, an ending, or the mean of attempts, frames or an effect."""
         chances = {"succeeded": self.succeeded} | self.endings
-        value = chances[inputs.named(chance, chances, "chance")]
-        low, high = wilson(value, self.trials) if self.trials else (value, value)
-        return float(low), float(high)
+        name = inputs.named(figure, [*chances, *self.all_figures], "figure")
+        if name in chances:
+            return self._interval_of(chances[name])
+        distribution = getattr(self, name) if name in ("attempts", "frames") else self.effects[name]
+        return distribution.interval()
 
     def by_attempt(self) -> "pd.DataFrame":
         """The chance that it is done, and that it has succeeded, by each attempt."""
@@ -113,22 +127,16 @@ class PlayOut(Answer):
         return chances | flags | counts | others
 
     def figure_lines(self) -> list[str]:
-        sampled, action = bool(self.trials), self._check.scene.action
-        chances = {"succeeded": "succeeded"}
-        chances |= {f"ends on a {spoken(name)}": name for name in DEGREES[::-1] if self.endings[name]}
-        chances |= {"unresolved": "unresolved"} if self.cut_off else {}
-        values = {"succeeded": self.succeeded} | self.endings
-        rows = [
-            figure_row(label, values[name], self.interval(name) if sampled else None, True)
-            for label, name in chances.items()
+        endings = self.endings
+        rows = [self._row("succeeded", "succeeded", self.succeeded)]
+        rows += [
+            self._row(f"ends on a {spoken(name)}", name, endings[name])
+            for name in DEGREES[::-1]
+            if endings[name]
         ]
-        for each in (self.attempts, self.frames):
-            rows.append(
-                figure_row(each.name, each.mean, each.interval() if sampled else None, False, self.cut_off)
-            )
-        for name, mean in self.means.items():
-            interval = self.effects[name].interval() if sampled else None
-            rows.append(figure_row(spoken(name), mean, interval, action.happens_once(name), self.cut_off))
+        rows += [self._row("unresolved", "unresolved", self.unresolved)] * self.cut_off
+        means = ("attempts", "frames", *self._check.effects)
+        rows += [self._row(spoken(name), name, self.all_figures[name], self.cut_off) for name in means]
         return [*self.warnings, *aligned(rows)]
 
 

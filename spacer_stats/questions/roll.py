@@ -39,7 +39,7 @@ def roll(
     cells = run.trials * (12 + (5 if check.rolls_apart else 2) * len(check.rollers))
     limits.require(cells, limits.RAW_CELLS, "cells of raw trials", "Use fewer trials, or ask odds.")
     attempt = check.attempt(number)
-    if attempt.needed < attempt.no_roll_below:
+    if not attempt.is_rolled:
         nothing = pd.array([None] * run.trials, dtype="Int64")
         table = pd.DataFrame(
             {"total": nothing, "needed": nothing, "margin": nothing, "degree": PLAIN_SUCCESS}

@@ -17,7 +17,7 @@ TABLE_WORDS = (
     *COLUMNS,
     *("rules", "action", "score", "roll", "helpers", "helper_count", "helper_score", "difficulty"),
     *("opponent", "bonus", "situation", "criticals", "trials", "seed", "primary", "cannot_help"),
-    *("succeeded", "unresolved", "cut_off", "attempts", "frames", "help_gain"),
+    *("succeeded", "unresolved", "cut_off", "attempts", "frames", "help_gain", "averages", "ranked_by"),
 )
 
 

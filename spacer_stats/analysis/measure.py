@@ -1,0 +1,70 @@
+"""The figures of many cases at once, with each distinct team worked out only once."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..checks.check import Check
+from ..checks.plain import Chain, Contest
+from ..checks.scene import Scene
+from ..degrees import COLUMNS, NO_ROLL, Floats
+from ..engines import exact, monte_carlo
+from ..engines.blocks import Run
+from ..progress import tracked
+from ..questions.play_out import PlayOut
+from .grid import Case
+
+SUCCESS = COLUMNS.index("success")
+# Two chances closer than this differ only by rounding error.
+ROUNDING = 1e-12
+REMEMBERED_CHAINS = 500
+
+
+def chances(cases: Sequence[Case], run: Run | None = None) -> Floats:
+    """Cases x difficulties x COLUMNS. Every case must have as many difficulties."""
+    places: dict[Contest, list[int]] = defaultdict(list)
+    for place, case in enumerate(cases):
+        places[case.check.contest].append(place)
+    curves = (
+        monte_carlo.curves(list(places), run)
+        if run
+        else tracked(map(exact.curve, places), "Working", len(places))
+    )
+    result = np.empty((len(cases), len(cases[0].difficulties), len(COLUMNS)))
+    for curve, sharing in zip(curves, places.values(), strict=True):
+        for place in sharing:
+            check, difficulties, _ = cases[place]
+            numbers = list(map(check.number_for, difficulties)) if None in difficulties else difficulties
+            result[place] = curve.at(np.array(numbers) + check.offset)
+            if check.needs_no_roll or check.can_be_trivial:
+                result[place, [not check.attempt(each).is_rolled for each in difficulties]] = NO_ROLL
+    return result
+
+
+def play_outs(cases: Sequence[Case], run: Run | None, max_attempts: object) -> Iterator[PlayOut]:
+    """One for each case and difficulty in turn. Neighbouring scores often share a chain."""
+    recent: dict[tuple[Scene, Chain], PlayOut] = {}
+    pairs = ((case.check, difficulty) for case in cases for difficulty in case.difficulties)
+    for check, difficulty in tracked(pairs, "Playing out", len(cases) * len(cases[0].difficulties)):
+        chain = check.chain(difficulty, max_attempts)
+        key = check.scene, chain
+        if key not in recent:
+            if len(recent) == REMEMBERED_CHAINS:
+                del recent[next(iter(recent))]
+            recent[key] = PlayOut(check, difficulty, run, chain)
+        yield recent[key]
+
+
+def telling_difficulties(check: Check) -> range:
+    """Every difficulty at which a check's odds can change, and one more at each end."""
+    curve = exact.curve(check.contest)
+    lowest = curve.lowest - check.offset
+    highest = lowest + len(curve.chances) - 1
+    if check.can_be_trivial:
+        return range(min(lowest, 0), max(highest, -check.offset, 1) + 1)
+    return range(lowest, highest + 1)
+
+
+def successes(check: Check, difficulties: Sequence[int | None]) -> Floats:
+    return chances([Case(check, list(difficulties))])[0, :, SUCCESS]

@@ -1,0 +1,175 @@
+"""Sweeps: a tidy table with a row for each scenario."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .. import inputs, limits
+from ..checks.explanation import team_words
+from ..degrees import CHANCES, COLUMNS, Floats
+from ..engines.blocks import Run, run_of
+from ..intervals import wilson
+from ..progress import tracked
+from ..questions.answer import is_chance
+from ..questions.play_out import MAX_ATTEMPTS
+from ..rules import Rules, RulesLike, load_rules
+from ..rules.loading import told_apart
+from ..rules.wording import crit_reading
+from . import measure
+from .grid import Case, Grid, require_rows
+
+Columns = dict[str, Any]
+
+MATCHING = "as good as the primary"
+TEAMS_AT_ONCE = 4000
+LEADING = ("rules", "action", "score", "helper_count", "helper_score", "difficulty", "opponent", "bonus")
+
+
+def sweep(
+    action: str | Iterable[str],
+    *,
+    score: Any = None,
+    helper_count: Any = None,
+    helper_score: Any = None,
+    helpers: Any = None,
+    difficulty: Any = None,
+    opponent: Any = None,
+    rules: RulesLike | Iterable[RulesLike] = None,
+    play_out: bool = False,
+    max_attempts: int = MAX_ATTEMPTS,
+    trials: int | None = None,
+    precision: float | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """The odds of every combination. Each axis takes a value, a list, or text such as "8-18".
+
+    Scores default to the whole table, and helpers are as good as the primary unless `helper_score`
+    says otherwise. `helpers` is one mixed team or a list of teams. `play_out=True` adds the figures of
+    repeated attempts, with a column for each effect's mean. The options are those of `odds`.
+    """
+    grid = Grid(action, score, helper_count, helper_score, helpers, difficulty, opponent, options)
+    given = inputs.several(rules, "rules", limits.COMBINATIONS) or inputs.axis([], "rules")
+    rule_sets = told_apart(map(load_rules, given))
+    rows = sum(map(grid.rows, rule_sets))
+    require_rows(rows)
+    run = run_of(trials, seed, precision, threads)
+    most = max_attempts if inputs.flag(play_out, "play_out") else None
+    cases = (case for each in rule_sets for case in grid.cases(each))
+    # Batches keep the memory down to that of the table itself.
+    batches: Iterable[list[Case]] = iter(lambda: list(islice(cases, TEAMS_AT_ONCE)), [])
+    if (count := rows // len(grid.difficulties) // TEAMS_AT_ONCE) > 0:
+        batches = tracked(batches, "Sweeping", count + 1)
+    tables = [table_of(batch, figure_columns(batch, run, most), run) for batch in batches]
+    return tables[0] if len(tables) == 1 else pd.concat(tables, ignore_index=True)
+
+
+def table_of(cases: Sequence[Case], figures: Columns, run: Run | None = None) -> pd.DataFrame:
+    """A row for each case and difficulty: the scenario, these figures, and where they came from."""
+    each = len(cases[0].difficulties)
+    about = {name: column(values).repeat(each) for name, values in _about(cases).items()}
+    about["difficulty"] = column([number for case in cases for number in case.difficulties])
+    leading = {name: about.pop(name) for name in LEADING if name in about}
+    return pd.DataFrame(leading | figures | about | run_columns(run), copy=False)
+
+
+def column(values: list[Any]) -> Any:
+    """Whole numbers stay whole where some are missing."""
+    if isinstance(values[0], str):
+        return pd.Series(values).array
+    return pd.array(values, dtype="Int64") if None in values else np.array(values)
+
+
+def run_columns(run: Run | None) -> Columns:
+    return {"trials": run.trials, "seed": run.seed} if run else {}
+
+
+def provenance(rules: Rules) -> Columns:
+    """Kept in columns, because a table's attrs are easily lost."""
+    return {"rules": rules.name, "criticals": crit_reading(rules)}
+
+
+def roll_words(case: Case) -> str:
+    """The base die, a space, and the modifier. Charts label a score with what follows the space."""
+    return f"{case.check.scene.rules.base_die} {case.check.primary.modifier.signed}".strip()
+
+
+def _about(cases: Sequence[Case]) -> dict[str, list[Any]]:
+    about: dict[str, list[Any]] = defaultdict(list)
+    shared: Columns = {}
+    for place, case in enumerate(cases):
+        check, _, team = case
+        primary, scene, opponent = check.primary, check.scene, check.opponent
+        if (
+            not place
+            or primary is not cases[place - 1].check.primary
+            or opponent is not cases[place - 1].check.opponent
+        ):
+            situation = [primary.sheet.name] * bool(primary.sheet.character) + scene.situation(primary)
+            situation += [f"against {opponent.sheet.name}"] if opponent and opponent.sheet.character else []
+            shared = provenance(scene.rules) | {
+                "action": scene.key,
+                "score": primary.score,
+                "opponent": opponent.score if opponent else None,
+                "bonus": str(scene.bonus),
+                "roll": roll_words(case),
+                "situation": ", ".join(situation),
+            }
+        if team and team.members is None:
+            score = primary.score if team.score is None else team.score
+            helpers: Columns = {
+                "helper_score": score,
+                "helpers": f"score {score}" if team.score else MATCHING,
+            }
+        else:
+            scores = {helper.score for helper in check.helpers}
+            helpers = {
+                "helper_score": scores.pop() if len(scores) == 1 else None,
+                "helpers": team_words(check.helpers),
+            }
+        for name, value in (shared | helpers | {"helper_count": len(check.helpers)}).items():
+            about[name].append(value)
+    unused = {"opponent": None, "bonus": "0", "situation": ""}
+    return {
+        name: values for name, values in about.items() if name not in unused or set(values) != {unused[name]}
+    }
+
+
+def chance_columns(chances: Floats) -> Columns:
+    return {name: chances[..., COLUMNS.index(name)].ravel() for name in CHANCES}
+
+
+def figure_columns(cases: Sequence[Case], run: Run | None, max_attempts: int | None = None) -> Columns:
+    """The chances and, given `max_attempts`, the played-out figures.
+
+    A sampled figure comes with its interval, and with the exact value for a chart to draw beside it.
+    """
+    columns = chance_columns(measure.chances(cases, run))
+    if run:
+        exact = chance_columns(measure.chances(cases))
+        for name in CHANCES:
+            columns[f"{name}_low"], columns[f"{name}_high"] = wilson(columns[name], run.trials)
+            columns[f"{name}_exact"] = exact[name]
+    return columns if max_attempts is None else columns | _played_columns(cases, run, max_attempts)
+
+
+def _played_columns(cases: Sequence[Case], run: Run | None, max_attempts: int) -> Columns:
+    rows = []
+    for played in measure.play_outs(cases, run, max_attempts):
+        row: Columns = played.all_figures | {"cut_off": played.cut_off}
+        for name, exact in played.exact_figures.items() if run else ():
+            row[f"{name}_low"], row[f"{name}_high"] = played.interval(name)
+            row[f"{name}_exact"] = exact
+        rows.append(row)
+    # An effect that one action lacks is 0 there.
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns: Columns = {name: np.array([row.get(name, 0.0) for row in rows]) for name in names}
+    actions = {case.check.scene: case.check.scene.action for case in cases}.values()
+    effects = dict.fromkeys(name for action in actions for name in action.effect_names)
+    means = [name for name in effects if not all(is_chance(name, action) for action in actions)]
+    return columns | {"averages": ", ".join(["attempts", "frames", *means])}
