@@ -74,16 +74,20 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
 
 
 def csv_bytes(table: "pd.DataFrame") -> bytes:
-    """A table for a spreadsheet: no cell runs as a formula, and Excel gets a BOM if it needs one."""
-    safe = table.rename(columns=_cell)
+    """A table for a spreadsheet: no cell runs as a formula."""
+    safe = table.rename(columns=safe_cell)
     for place, dtype in enumerate(safe.dtypes):
         if dtype.kind not in "iufb":
-            safe.isetitem(place, safe.iloc[:, place].astype(object).map(_cell, na_action="ignore").array)
-    text = safe.to_csv(index=False, lineterminator="\n")
+            safe.isetitem(place, safe.iloc[:, place].astype(object).map(safe_cell, na_action="ignore").array)
+    return spreadsheet_bytes(safe.to_csv(index=False, lineterminator="\n"))
+
+
+def spreadsheet_bytes(text: str) -> bytes:
+    """Excel needs a BOM to show accents, and other programs are happier without one."""
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
-def _cell(value: object) -> str:
+def safe_cell(value: object) -> str:
     text = ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not looks_like_number(text)
     return "'" * is_formula + text.replace("\r", " ")

@@ -119,7 +119,8 @@ def _legal_scores(rules: Rules, levels: int) -> Integers:
     steps = steps[from_levels & (np.minimum(steps, levels).sum(axis=1) >= gains)]
     if not len(steps):
         raise SpacerError(f"No legal character can spend all {points} points by level {levels + 1}.")
-    return start + steps[::-1]
+    scores: Integers = start + steps[::-1]
+    return scores
 
 
 def _characters(party: Any, rules: Rules) -> list[Any]:
@@ -192,7 +193,7 @@ def level_path(
     )
     picks = combinations(range(len(names)), creation.statistics_per_level)
     moves = np.array([[place in pick for place in range(len(names))] for pick in picks], dtype=np.int16)
-    scores = np.array([[sheet[name] for name in names]], dtype=np.int16)
+    scores = np.array([[sheet[name] for name in names]], dtype=np.int64)
     ratings = so_far = _ratings(scores, wanted, start)
     stages = [(scores, ratings, np.zeros(1, np.int64))]
     for level in range(start.level + 1, last + 1):
@@ -210,7 +211,8 @@ def level_path(
         ratings = _ratings(scores, wanted, start)
         so_far = so_far[before] + ratings
         stages.append((scores, ratings, before))
-    place, path = np.lexsort((-so_far.round(12), -ratings.round(12)))[0], []
+    place = np.lexsort((-so_far.round(12), -ratings.round(12)))[0]
+    path: list[list[float]] = []
     for scores, ratings, before in reversed(stages):
         path.insert(0, [*scores[place].tolist(), ratings[place]])
         place = before[place]

@@ -40,9 +40,8 @@ class Comparison(Readable):
         keys = [key for key in before | after if key[0] in shared and not key[1].startswith("plain_")]
         effects = {*old.effect_names, *new.effect_names}
         keys = [key for key in keys if key[1] in effects or (key in before and key in after)]
-        self._shifts = shifts(
-            *({key: each.get(key, 0.0) for key in keys} for each in (before, after)), new, 1e-9
-        )
+        before, after = ({key: each.get(key, 0.0) for key in keys} for each in (before, after))
+        self._shifts = shifts(before, after, new, 1e-9)
         self.compared = len(keys)
         self.shifts = pd.DataFrame(
             [
@@ -58,9 +57,10 @@ class Comparison(Readable):
         readings = dict.fromkeys(map(crit_reading, (self.old, self.new)))
         return f"From {self.old.name} to {self.new.name}. Criticals: {', then '.join(readings)}. Exact."
 
-    def largest(self, count: int = SHOWN) -> pd.DataFrame:
+    def largest(self, count: int = SHOWN, only_chances: bool = False) -> pd.DataFrame:
         """The largest shifts, taking the actions in turn so that one cause does not fill the list."""
-        distinct = self.shifts.drop_duplicates(["action", "metric"])
+        shifts = self.shifts[self.shifts["is_chance"].astype(bool)] if only_chances else self.shifts
+        distinct = shifts.drop_duplicates(["action", "metric"])
         turn = distinct.groupby("action", sort=False).cumcount().sort_values(kind="stable")
         return distinct.loc[turn.index[:count].sort_values()]
 

@@ -11,7 +11,7 @@ from ..questions.answer import is_chance
 from ..questions.play_out import MAX_ATTEMPTS
 from ..rules import Rules
 from ..rules.schema import Action
-from ..words import number, percent, points, spoken
+from ..words import counted, number, percent, points, spoken
 from . import measure
 from .grid import Case, Grid, require_rows
 
@@ -37,8 +37,11 @@ class Scenario(NamedTuple):
     def __str__(self) -> str:
         words = [f"score {self.score}" if looks_like_number(self.score) else self.score]
         if self.helper_count != "0":
-            of = f" of score {self.helper_score}" * bool(self.helper_score)
-            words.append(f"{self.helper_count} helper{'s' * (self.helper_count != '1')}{of}")
+            helpers = counted(int(self.helper_count), "helper")
+            if self.helper_score:
+                words.append(f"{helpers} of score {self.helper_score}")
+            elif "helpers " not in self.situation:
+                words.append(helpers.replace(" ", " equal "))
         words += [
             self.difficulty and f"difficulty {self.difficulty}",
             self.opponent and f"against {self.opponent}",
@@ -100,7 +103,7 @@ def metric_is_chance(metric: str, action: Action) -> bool:
 
 
 def figures(
-    grid: Grid, rules: Rules, metrics: Collection[str] = (), max_attempts: int = MAX_ATTEMPTS
+    grid: Grid, rules: Rules, metrics: Collection[str] = (), max_attempts: int | None = None
 ) -> Figures:
     """The exact value of these metrics, or of each action's watched ones, in every scenario."""
     require_rows(grid.rows(rules))
@@ -117,7 +120,9 @@ def figures(
         for row, chance in zip(rows, measure.chances(alone)[..., measure.SUCCESS].flat, strict=True):
             row[HELP_GAIN] = row["success"] - float(chance)
     if not metrics or set(metrics) - {*COLUMNS, HELP_GAIN}:
-        for row, played in zip(rows, measure.play_outs(cases, None, max_attempts), strict=True):
+        for row, played in zip(
+            rows, measure.play_outs(cases, None, max_attempts or MAX_ATTEMPTS), strict=True
+        ):
             row |= played.all_figures
     found: Figures = {}
     pairs = ((case, label) for case in cases for label in grid.difficulties)
@@ -126,7 +131,7 @@ def figures(
         row |= {
             name + FIRST_TRY: exact_chains.mean(each, degrees) for name, each in case.check.effects.items()
         }
-        scenario = _scenario(case, label, grid.options)
+        scenario = _scenario(case, label, grid.options | {"max_attempts": max_attempts})
         for metric in metrics or watched_metrics(case.check.scene.action):
             found[scenario, metric] = row[metric]
     return found
@@ -150,7 +155,7 @@ def _scenario(case: Case, difficulty: object, options: Mapping[str, Any]) -> Sce
         scene.key,
         str(check.primary.given),
         str(len(helpers)),
-        str(team.score or check.primary.given) if helpers and team and team.members is None else "",
+        str(team.score) if team and team.score else "",
         ""
         if difficulty is None
         else plain_name(str(difficulty))

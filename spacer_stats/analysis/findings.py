@@ -19,7 +19,14 @@ from ..words import listed, percent, spoken
 from .help import help_value
 from .measure import telling_difficulties
 from .sweeps import provenance, sweep
-from .typical import average_score, legal_scores, trained_score, usual_difficulties, usual_difficulty
+from .typical import (
+    average_score,
+    legal_scores,
+    plain_check,
+    trained_score,
+    usual_difficulties,
+    usual_difficulty,
+)
 
 SEVERITIES = ("high", "medium", "low")
 # Smaller differences than these would not be noticed at the table.
@@ -66,12 +73,8 @@ def _points(change: float) -> str:
     return _rounded(change).replace("%", " points")
 
 
-def _plain(rules: Rules) -> str:
-    return next(iter(rules.statistics))
-
-
 def _success_by_score(rules: Rules) -> dict[int, float]:
-    table = sweep(_plain(rules), difficulty=usual_difficulty(rules), rules=rules)
+    table = sweep(plain_check(rules), difficulty=usual_difficulty(rules), rules=rules)
     return dict(zip(table["score"], table["success"], strict=True))
 
 
@@ -99,7 +102,8 @@ def _backward_steps(rules: Rules) -> Iterator[Finding]:
         worst = max(drops, key=lambda score: chances[score - 1] - chances[score])
         text = (
             f"A higher score rolls worse at {listed(drops)}. At difficulty {usual_difficulty(rules)}, score "
-            f"{worst - 1} succeeds {_rounded(chances[worst - 1])} of the time and score {worst} {_rounded(chances[worst])}."
+            f"{worst - 1} succeeds {_rounded(chances[worst - 1])} of the time and score {worst} "
+            f"{_rounded(chances[worst])}."
         )
         yield Finding("high", "backward step", "modifiers", text, max(chances[worst - 1] - chances[worst], 0))
 
@@ -134,16 +138,17 @@ def _harmful_help(rules: Rules) -> Iterator[Finding]:
         return
     scores, difficulties = _spread_out(legal_scores(rules)), usual_difficulties(rules)
     axes: dict[str, Any] = {"helper_score": scores, "difficulty": difficulties, "rules": rules}
-    table = pd.concat([help_value(_plain(rules), score, **axes) for score in scores], ignore_index=True)
+    table = pd.concat([help_value(plain_check(rules), score, **axes) for score in scores], ignore_index=True)
     harmed = table[table["gain"] <= -HARM]
     if len(harmed):
         worst = harmed.iloc[int(np.argmin(harmed["gain"].round(12)))]
         text = (
-            f"Help can hurt. A score-{worst['helper_score']} helper lowers score {worst['score']}'s chance at "
-            f"difficulty {worst['difficulty']} from {_rounded(worst['alone'])} to {_rounded(worst['assisted'])}. "
-            f"One helper costs a point or more in {len(harmed) / len(table):.0%} of the pairings of scores "
-            f"{scores[0]} to {scores[-1]} at difficulties {listed(difficulties)}, with helpers of up to "
-            f"score {harmed['helper_score'].max()}."
+            f"Help can hurt. A score-{worst['helper_score']} helper lowers score {worst['score']}'s chance "
+            f"at difficulty {worst['difficulty']} from {_rounded(worst['alone'])} to "
+            f"{_rounded(worst['assisted'])}. One helper costs a point or more in "
+            f"{len(harmed) / len(table):.0%} of the pairings of scores {scores[0]} to {scores[-1]} at "
+            f"difficulties {listed(difficulties)}, with helpers of up to score "
+            f"{harmed['helper_score'].max()}."
         )
         yield Finding("medium", "help hurts", "assistance", text, -worst["gain"])
 
@@ -162,15 +167,17 @@ def _swelling(rules: Rules) -> Iterator[Finding]:
         ("critical_failure", criticals.failure_margin, average_score(rules)),
     ):
         alone, helped = (
-            odds(_plain(rules), who, difficulty=difficulty, helpers=[who] * count, rules=rules).degrees[name]
+            odds(plain_check(rules), who, difficulty=difficulty, helpers=[who] * count, rules=rules).degrees[
+                name
+            ]
             for count in (0, TEAM)
         )
         if margin and helped - alone >= SWELLING:
             text = (
-                f"Criticals swell with team size. At difficulty {difficulty}, score {who} has a {spoken(name)} "
-                f"{_rounded(alone)} of the time alone, and {_rounded(helped)} with {TEAM} equal helpers. This "
-                "follows from our ruling that the margin does not widen with helpers, not from the printed "
-                f"rules (criticals: {crit_reading(rules)})."
+                f"Criticals swell with team size. At difficulty {difficulty}, score {who} has a "
+                f"{spoken(name)} {_rounded(alone)} of the time alone, and {_rounded(helped)} with {TEAM} "
+                "equal helpers. This follows from our ruling that the margin does not widen with helpers, "
+                f"not from the printed rules (criticals: {crit_reading(rules)})."
             )
             yield Finding("medium", "criticals swell", "criticals", text, helped - alone)
             return
@@ -201,9 +208,9 @@ def _loopholes(rules: Rules) -> Iterator[Finding]:
             ):
                 where = f"against score {score}" if action.opponent_rolls else f"at difficulty {difficulty}"
                 text = (
-                    f"Any helper at all lifts the penalty on {rules.title(key)} when {spoken(str(condition))}. A "
-                    f"score-{weakest} helper, the weakest there is, raises score {score}'s chance {where} from "
-                    f"{_rounded(alone)} to {_rounded(helped)}."
+                    f"Any helper at all lifts the penalty on {rules.title(key)} when "
+                    f"{spoken(str(condition))}. A score-{weakest} helper, the weakest there is, raises "
+                    f"score {score}'s chance {where} from {_rounded(alone)} to {_rounded(helped)}."
                 )
                 yield Finding("high", "loophole", f"{key} {condition}", text, helped - alone)
 
@@ -229,10 +236,8 @@ def _endless_tries(rules: Rules) -> Iterator[Finding]:
                     else ""
                 )
                 text = (
-                    f"{rules.title(key)} can go on for ever. From difficulty {difficulty} up, score {score} "
+                    f"{rules.title(key)} can go on for ever. At difficulty {difficulty}, score {score} "
                     f"never succeeds, however often they try, and nothing ends the attempts.{reason}"
                 )
-                yield Finding(
-                    "high" if easier else "low", "never succeeds", key, text, 1.0 if easier else 0.0
-                )
+                yield Finding("high" if easier else "low", "never succeeds", key, text, 0.0)
                 break

@@ -14,7 +14,7 @@ from ..degrees import CHANCES
 from ..errors import SpacerError
 from ..rules import Rules, RulesLike, load_rules
 from .measure import ROUNDING, successes, telling_difficulties
-from .sweeps import provenance, sweep
+from .sweeps import about_primary, roll_words, sweep, used_columns
 from .typical import difficulty_range
 
 
@@ -36,7 +36,9 @@ def help_value(
     rules = load_rules(rules)
     count = inputs.whole(helper_count, "helper_count", 1, limits.HELPERS)
     scores = inputs.axis(rules.scores if helper_score is None else helper_score, "helper_score")
-    axes = _axes(rules, difficulty, opponent) | {"score": [who], "helper_score": scores} | options
+    axes: dict[str, Any] = (
+        _axes(rules, difficulty, opponent) | {"score": [who], "helper_score": scores} | options
+    )
     table, alone = (sweep(action, helper_count=each, **axes) for each in (count, 0))
     gain = _without_rounding(table["success"] - alone["success"])
     return _with_figures(table, alone=alone["success"], assisted=table["success"], gain=gain)
@@ -96,10 +98,13 @@ def break_even(
         else:
             even = difficulties[hurts[-1] + 1]
             verdict = f"worth it from {even} up"
-        rows.append((helped.helpers[0].score, even, verdict, max(-gain.min(), 0.0), max(gain.max(), 0.0)))
-    table = pd.DataFrame(rows, columns=["helper_score", "break_even", "verdict", "worst_loss", "best_gain"])
-    about = {"action": scene.key, "score": primary.score, "situation": ", ".join(scene.situation(primary))}
-    return table.astype({"break_even": "Int64"}).assign(**about, **provenance(scene.rules))
+        rows.append(
+            {"helper_score": helped.helpers[0].score, "break_even": even, "verdict": verdict}
+            | {"worst_loss": max(0.0, -gain.min()), "best_gain": max(0.0, gain.max())}
+            | about_primary(scene, primary, None)
+            | {"helper_roll": roll_words(scene.rules, helped.helpers[0].modifier)}
+        )
+    return pd.DataFrame(used_columns(rows)).astype({"break_even": "Int64"})
 
 
 def _axes(rules: Rules, difficulty: Any, opponent: Participant | None) -> dict[str, Any]:

@@ -96,7 +96,7 @@ def _reaches(chances: Any, wanted: float) -> Any:
 
 
 def _highest(check: Check, rungs: list[float]) -> list[tuple[int | None, float]]:
-    """Each difficulty and its true chance or, where there is none, the chance that the curve levels off at."""
+    """Each difficulty and its true chance or, where there is none, the chance that it levels off at."""
     difficulties = telling_difficulties(check)
     chances = successes(check, difficulties)
     found: list[tuple[int | None, float]] = []

@@ -1,7 +1,7 @@
 """Sweeps: a tidy table with a row for each scenario."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -10,9 +10,12 @@ import pandas as pd
 
 from .. import inputs, limits
 from ..checks.explanation import team_words
+from ..checks.members import Member
+from ..checks.scene import Scene
 from ..degrees import CHANCES, COLUMNS, Floats
 from ..engines.blocks import Run, run_of
 from ..intervals import wilson
+from ..notation import Dice
 from ..progress import tracked
 from ..questions.answer import is_chance
 from ..questions.play_out import MAX_ATTEMPTS
@@ -26,6 +29,7 @@ Columns = dict[str, Any]
 
 MATCHING = "as good as the primary"
 TEAMS_AT_ONCE = 4000
+UNUSED = {"opponent": None, "bonus": "0", "situation": "", "helper_roll": ""}
 LEADING = ("rules", "action", "score", "helper_count", "helper_score", "difficulty", "opponent", "bonus")
 
 
@@ -72,7 +76,12 @@ def sweep(
 def table_of(cases: Sequence[Case], figures: Columns, run: Run | None = None) -> pd.DataFrame:
     """A row for each case and difficulty: the scenario, these figures, and where they came from."""
     each = len(cases[0].difficulties)
-    about = {name: column(values).repeat(each) for name, values in _about(cases).items()}
+    primary = lru_cache(maxsize=16)(about_primary)
+    rows = [
+        primary(case.check.scene, case.check.primary, case.check.opponent) | about_helpers(case)
+        for case in cases
+    ]
+    about = {name: column(values).repeat(each) for name, values in used_columns(rows).items()}
     about["difficulty"] = column([number for case in cases for number in case.difficulties])
     leading = {name: about.pop(name) for name in LEADING if name in about}
     return pd.DataFrame(leading | figures | about | run_columns(run), copy=False)
@@ -94,49 +103,48 @@ def provenance(rules: Rules) -> Columns:
     return {"rules": rules.name, "criticals": crit_reading(rules)}
 
 
-def roll_words(case: Case) -> str:
+def roll_words(rules: Rules, modifier: Dice) -> str:
     """The base die, a space, and the modifier. Charts label a score with what follows the space."""
-    return f"{case.check.scene.rules.base_die} {case.check.primary.modifier.signed}".strip()
+    return f"{rules.base_die} {modifier.signed}".strip()
 
 
-def _about(cases: Sequence[Case]) -> dict[str, list[Any]]:
-    about: dict[str, list[Any]] = defaultdict(list)
-    shared: Columns = {}
-    for place, case in enumerate(cases):
-        check, _, team = case
-        primary, scene, opponent = check.primary, check.scene, check.opponent
-        if (
-            not place
-            or primary is not cases[place - 1].check.primary
-            or opponent is not cases[place - 1].check.opponent
-        ):
-            situation = [primary.sheet.name] * bool(primary.sheet.character) + scene.situation(primary)
-            situation += [f"against {opponent.sheet.name}"] if opponent and opponent.sheet.character else []
-            shared = provenance(scene.rules) | {
-                "action": scene.key,
-                "score": primary.score,
-                "opponent": opponent.score if opponent else None,
-                "bonus": str(scene.bonus),
-                "roll": roll_words(case),
-                "situation": ", ".join(situation),
-            }
-        if team and team.members is None:
-            score = primary.score if team.score is None else team.score
-            helpers: Columns = {
-                "helper_score": score,
-                "helpers": f"score {score}" if team.score else MATCHING,
-            }
-        else:
-            scores = {helper.score for helper in check.helpers}
-            helpers = {
-                "helper_score": scores.pop() if len(scores) == 1 else None,
-                "helpers": team_words(check.helpers),
-            }
-        for name, value in (shared | helpers | {"helper_count": len(check.helpers)}).items():
-            about[name].append(value)
-    unused = {"opponent": None, "bonus": "0", "situation": ""}
+def about_primary(scene: Scene, primary: Member, opponent: Member | None) -> Columns:
+    situation = scene.situation(primary)
+    if primary.sheet.character:
+        situation.insert(0, primary.sheet.name)
+    if opponent and opponent.sheet.character:
+        situation.append(f"against {opponent.sheet.name}")
+    return provenance(scene.rules) | {
+        "action": scene.key,
+        "score": primary.score,
+        "opponent": opponent.score if opponent else None,
+        "bonus": str(scene.bonus),
+        "roll": roll_words(scene.rules, primary.modifier),
+        "situation": ", ".join(situation),
+    }
+
+
+def about_helpers(case: Case) -> Columns:
+    check, _, team = case
+    rules, roll = check.scene.rules, ""
+    if team is None or team.members is not None:
+        scores = {helper.score for helper in check.helpers}
+        score, words = scores.pop() if len(scores) == 1 else None, team_words(check.helpers)
+    elif team.score is None:
+        score, words = check.primary.score, MATCHING
+    else:
+        score, words = team.score, f"score {team.score}"
+        roll = roll_words(rules, check.scene.helper(score, check.scene.helper_checks[0]).modifier)
+    return {"helper_count": len(check.helpers), "helper_score": score, "helpers": words, "helper_roll": roll}
+
+
+def used_columns(rows: Sequence[Columns]) -> dict[str, list[Any]]:
+    """Rows as columns, less those that say nothing in any row."""
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
     return {
-        name: values for name, values in about.items() if name not in unused or set(values) != {unused[name]}
+        name: values
+        for name, values in columns.items()
+        if name not in UNUSED or set(values) != {UNUSED[name]}
     }
 
 

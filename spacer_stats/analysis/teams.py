@@ -16,13 +16,13 @@ from ..checks.scene import Options, Scene
 from ..degrees import CHANCES, COLUMNS, Floats
 from ..engines import exact
 from ..engines.blocks import run_of
-from ..errors import NotAllowedError, SpacerError
+from ..errors import NotAllowedError
 from ..progress import tracked
 from ..questions.play_out import MAX_ATTEMPTS
 from ..rules import Character, RulesLike
 from . import measure
 from .grid import Case, require_rows
-from .sweeps import chance_columns, column, figure_columns, provenance, roll_words, run_columns
+from .sweeps import about_primary, chance_columns, column, figure_columns, run_columns, used_columns
 from .typical import usual_difficulties
 
 GOOD_CHANCES = ("success", "critical_success", "succeeded")
@@ -72,21 +72,15 @@ def all_teams(
     def by_crew(values: list[Any]) -> Any:
         return column(values * len(primaries)).repeat(len(difficulties))
 
-    alone = [Case(Check(scene, each, (), rival), []) for each in primaries]
-    about = {"action": scene.key, "situation": ", ".join(scene.situation(primaries[0]))} | provenance(
-        scene.rules
-    )
-    about |= {"opponent": rival.score} if rival else {}
-    about |= {"bonus": str(scene.bonus)} if scene.bonus.signed else {}
+    about = used_columns([about_primary(scene, each, rival) for each in primaries])
     scenarios = {
-        "score": by_primary([each.score for each in primaries]),
+        "score": by_primary(about.pop("score")),
         "helper_count": by_crew([len(crew) for crew in crews]),
         "helpers": by_crew([", ".join(map(str, crew)) or "none" for crew in crews]),
         "difficulty": column(difficulties).take(np.tile(np.arange(len(difficulties)), count)),
     }
-    rest = {name: by_primary([value] * len(primaries)) for name, value in about.items() if value != ""}
-    rolls = {"roll": by_primary(list(map(roll_words, alone)))}
-    return pd.DataFrame(scenarios | figures | rolls | rest | run_columns(run), copy=False)
+    rest = {name: by_primary(values) for name, values in about.items()}
+    return pd.DataFrame(scenarios | figures | rest | run_columns(run), copy=False)
 
 
 def _summed_teams(
@@ -162,6 +156,7 @@ def best_team(
         for lead, team in tracked(teams, "Forming teams", count)
     ]
     checks = [case.check for case in cases]
+    about = {lead: about_primary(scene, lead, rival) for lead, _ in line_ups}
     table = pd.DataFrame(
         {
             "primary": [check.primary.given for check in checks],
@@ -169,10 +164,8 @@ def best_team(
             "helper_count": [len(check.helpers) for check in checks],
         }
         | figure_columns(cases, run, None if by in CHANCES else MAX_ATTEMPTS)
-        | {"action": scene.key, "difficulty": difficulties[0], "ranked_by": by}
-        | ({"opponent": rival.score} if rival else {})
-        | {"cannot_help": " ".join(dict.fromkeys(reasons))}
-        | provenance(scene.rules)
+        | {"cannot_help": " ".join(dict.fromkeys(reasons)), "ranked_by": by, "difficulty": difficulties[0]}
+        | used_columns([about[check.primary] for check in checks])
         | run_columns(run)
     )
     kind = scene.rules.effects.get(by)
@@ -205,5 +198,5 @@ def _line_ups(
             able = [team[0] for who in others if (team := allowed(scene.helpers, [who]))]
             line_ups.append((lead, able if able and allowed(scene.willing, lead) else []))
     if not line_ups:
-        raise SpacerError(f"Nobody in the party can try {scene.title}. {' '.join(reasons)}".strip())
+        raise NotAllowedError(f"Nobody in the party can try {scene.title}. {' '.join(reasons)}".strip())
     return line_ups

@@ -1,6 +1,7 @@
 """The scores and difficulties to use when the designer names none, worked out from the rules."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +28,19 @@ def difficulty_range(rules: Rules) -> range:
     step = middle - low
     stride = max(1, step // 5)
     return range(low - 2 * step + stride, high + 2 * step + 1, stride)
+
+
+def plain_check(rules: Rules) -> str:
+    """A statistic to stand for them all: a bare score rolls each alike."""
+    return next(iter(rules.statistics))
+
+
+def usual_opposition(rules: Rules, key: str) -> dict[str, Any]:
+    """What to roll an action against, as a question's arguments: nothing if it has its own difficulty."""
+    action = rules.action(key)[1]
+    if action.opponent_rolls:
+        return {"opponent": average_score(rules)}
+    return {"difficulty": usual_difficulty(rules)} if action.difficulty is None else {}
 
 
 def average_score(rules: Rules) -> int:

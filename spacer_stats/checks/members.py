@@ -68,7 +68,8 @@ def sheet_of(who: object, role: str, rules: Rules) -> Sheet:
         for statistic in rules.statistics:
             if numbers[statistic] <= 0:
                 raise NotAllowedError(
-                    f"{who.name} is comatose ({statistic} is {numbers[statistic]}), and can neither act nor help."
+                    f"{who.name} is comatose ({statistic} is {numbers[statistic]}), and can neither act nor "
+                    "help."
                 )
         return Sheet(who, who.name, numbers, who.size, conditions_in(who.conditions, rules))
     if inputs.is_list(who) or (isinstance(who, str) and not inputs.looks_like_number(who)):

@@ -141,8 +141,8 @@ class Scene:
         """None where none is needed: against an opponent, or with no roll."""
         if opposed and given is not None:
             raise SpacerError(
-                f"The opponent's roll stands as the difficulty, so give an opponent or difficulty {shown(given)}, "
-                "not both."
+                "The opponent's roll stands as the difficulty, so give an opponent or difficulty "
+                f"{shown(given)}, not both."
             )
         given = self.action.difficulty if given is None else given
         return None if opposed or given is None else self.rules.difficulty(given)

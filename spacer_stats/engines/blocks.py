@@ -48,7 +48,8 @@ def run_of(trials: object, seed: object, precision: object = None, threads: obje
         half_width = inputs.real(precision, "precision")
         if not 1e-5 <= half_width < 0.5:
             raise SpacerError(
-                f"precision must be from 0.00001 to below 0.5, not {precision}. 0.001 means within 0.1 points."
+                f"precision must be from 0.00001 to below 0.5, not {precision}. 0.001 means within 0.1 "
+                "points."
             )
         trials = trials_for(half_width)
     return None if trials is None else Run(inputs.whole(trials, "trials", 1, limits.TRIALS), seed, threads)

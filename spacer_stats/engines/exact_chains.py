@@ -13,7 +13,7 @@ from ..outcomes import CERTAIN, chances_of
 from . import exact
 from .played import Played, State, attempt_in, due, next_state
 
-# A state this unlikely is not followed further. It is counted as unresolved.
+# A state this unlikely is not followed further: it is below the rounding error of any sum of chances.
 NEGLIGIBLE = 1e-20
 ADVICE = "Lower max_attempts."
 

@@ -22,7 +22,8 @@ class Answer(Readable):
     def __init__(self, check: Check, difficulty: int | None, run: Run | None) -> None:
         self._check, self._run = check, run
         self.action, self.rules, self.difficulty = check.scene.key, check.scene.rules, difficulty
-        self.trials, self.seed = (run.trials, run.seed) if run else (None, None)
+        self.trials = run.trials if run else None
+        self.seed = run.seed if run else None
 
     @property
     def title(self) -> str:
@@ -34,8 +35,12 @@ class Answer(Readable):
         return f"Rules: {self.rules.name}. Criticals: {crit_reading(self.rules)}. {how}."
 
     @property
+    def footnote(self) -> str:
+        return f"Helpers: {explanation.team_words(self._check.helpers)}. {self.method}"
+
+    @property
     def caption(self) -> str:
-        return f"{self.title}{', no helpers' * (not self._check.helpers)}. {self.method}"
+        return f"{self.title}. {self.footnote}"
 
     def explain(self) -> str:
         """Who rolls what against what, and the rulings used."""

@@ -25,8 +25,8 @@ class Odds(Answer):
     def __init__(self, check: Check, difficulty: int | None, run: Run | None) -> None:
         super().__init__(check, difficulty, run)
         self._attempt = attempt = check.attempt(difficulty)
-        self._curve = None
-        if attempt.is_rolled:
+        self._curve, self.is_rolled = None, attempt.is_rolled
+        if self.is_rolled:
             (self._curve,) = monte_carlo.curves([check.contest], run) if run else [exact.curve(check.contest)]
         row = self._curve.row(attempt.needed) if self._curve else NO_ROLL
         self._chances = dict(zip(COLUMNS, row, strict=True))

@@ -50,7 +50,7 @@ class PlayOut(Answer):
         attempts = played.mean_attempts
         return {
             "succeeded": min(float(played.first_success.sum()), 1.0),
-            "unresolved": min(float(played.stopped.sum()), 1.0),
+            "unresolved": min(float(played.stopped.sum()), 1.0) if played.cut_off else 0.0,
             "attempts": attempts,
             "frames": attempts * self._check.scene.action.frames,
         } | dict(zip(self._check.effects, played.means, strict=True))

@@ -15,7 +15,17 @@ MOST_PARTS = 50
 CHARACTER_WORDS = ("name", "size", "conditions", "frames", "level", "scores", "rules", "rating")
 TABLE_WORDS = (
     *COLUMNS,
-    *("rules", "action", "score", "roll", "helpers", "helper_count", "helper_score", "difficulty"),
+    *(
+        "rules",
+        "action",
+        "score",
+        "roll",
+        "helper_roll",
+        "helpers",
+        "helper_count",
+        "helper_score",
+        "difficulty",
+    ),
     *("opponent", "bonus", "situation", "criticals", "trials", "seed", "primary", "cannot_help"),
     *("succeeded", "unresolved", "cut_off", "attempts", "frames", "help_gain", "averages", "ranked_by"),
 )

@@ -47,11 +47,12 @@ def criticals_ruling(rules: Rules) -> str:
         return "There are no criticals."
     up, down = rules.criticals.success_margin, rules.criticals.failure_margin
     low, high = _faces(rules)
+    success = f"a margin of +{up} or more is a" if up else "no margin makes a"
+    failure = f"a margin of -{down} or less is a" if down else "no margin makes a"
+    naturals = NATURALS[rules.criticals.naturals].format(low=low, high=high)
     return (
-        f"Criticals: {f'a margin of +{up} or more is a critical success' if up else 'no margin makes a success critical'}, "
-        f"and {f'a margin of -{down} or less is a critical failure' if down else 'no margin makes a failure critical'}. "
-        f"Then {NATURALS[rules.criticals.naturals].format(low=low, high=high)} "
-        f"(the {rules.criticals.naturals} reading)."
+        f"Criticals: {success} critical success, and {failure} critical failure. "
+        f"Then {naturals} (the {rules.criticals.naturals} reading)."
     )
 
 
@@ -80,7 +81,8 @@ def tie_ruling(rules: Rules) -> str:
 def trivial_ruling(rules: Rules) -> list[str]:
     ruling = (
         "A check is trivial, a plain success with no roll, at difficulty 0 or when the modifier exceeds the "
-        "difficulty, but never when opposed or assisted. The modifier includes flat bonuses and retry penalties."
+        "difficulty, but never when opposed or assisted. The modifier includes flat bonuses and retry "
+        "penalties."
     )
     return [ruling] * rules.trivial_checks
 

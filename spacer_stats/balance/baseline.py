@@ -1,0 +1,80 @@
+"""The baseline file: a sorted CSV with one figure on each line."""
+
+import csv
+import io
+from pathlib import Path
+
+from .. import inputs
+from ..analysis.figures import Figures, Scenario
+from ..errors import SpacerError
+from ..files import blaming, read_text, safe_cell, spreadsheet_bytes, write_files
+from ..rules.models import FORMAT_VERSION
+
+# The version comes last, so a line that was cut short cannot pass for a whole one.
+HEADER = (*Scenario._fields, "metric", "value", "format_version")
+LARGEST_FILE = 500_000_000
+
+
+class DamagedError(SpacerError):
+    """One of our baselines that cannot be read whole. An update may replace it."""
+
+
+def write_baseline(path: Path, figures: Figures) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(HEADER)
+    for scenario, metric in sorted(figures, key=_order):
+        # Thirteen places hide the last digits, which differ between machines and would clutter a diff.
+        value = f"{figures[scenario, metric]:.13f}".rstrip("0").rstrip(".")
+        writer.writerow([*map(safe_cell, (*scenario, metric)), value, FORMAT_VERSION])
+    write_files({path: spreadsheet_bytes(text.getvalue())})
+
+
+def _order(key: tuple[Scenario, str]) -> list[tuple[int, str]]:
+    scenario, metric = key
+    cells = (scenario.action, scenario.situation, *scenario[1:-1], metric)
+    return [(int(cell) if inputs.looks_like_number(cell) else 0, cell) for cell in cells]
+
+
+def read_baseline(path: Path) -> Figures:
+    with blaming(path):
+        lines = read_text(path, LARGEST_FILE).split("\n")
+    if any(lines) and not any("format_version" in line and "metric" in line for line in lines):
+        raise SpacerError(
+            f"{path}: this is not a baseline, or has lost its header. Restore it, or delete it and update."
+        )
+    figures: Figures = {}
+    reader = csv.reader(lines, strict=True)
+    rows = filter(any, ([cell.strip() for cell in row] for row in reader))
+    try:
+        header = [name.lower() for name in next(rows, [])]
+        if sorted(header) != sorted(HEADER):
+            raise SpacerError(f"the first line must be {','.join(HEADER)}, with commas between.")
+        for row in rows:
+            if len(row) != len(header):
+                raise SpacerError(f"it has {len(row)} cells, where the header has {len(header)}.")
+            cells = dict(zip(header, row, strict=True))
+            if (version := inputs.whole(cells["format_version"], "format_version", 1)) != FORMAT_VERSION:
+                break
+            key = Scenario(*(_original(cells[name]) for name in Scenario._fields)), _original(cells["metric"])
+            inputs.whole(cells["helper_count"], "helper_count", 0)
+            if key in figures:
+                raise SpacerError(f"{key[1]} of {key[0]} is there twice.")
+            figures[key] = inputs.real(cells["value"], "The value")
+        else:
+            return figures
+    except (SpacerError, csv.Error) as error:
+        raise DamagedError(
+            f"{path}: the baseline is damaged at line {reader.line_num}: {error} "
+            "Restore it, or write it anew with 'balance update'."
+        ) from None
+    raise SpacerError(
+        f"{path}: this spacer_stats reads baseline format {FORMAT_VERSION}, not {version}. Upgrade it."
+    )
+
+
+def _original(cell: str) -> str:
+    """Undo what we, or a spreadsheet, did to a cell."""
+    if inputs.looks_like_number(cell):
+        return str(inputs.whole(cell, "A scenario's number"))
+    return cell[1:] if safe_cell(cell[1:]) == cell else cell

@@ -1,0 +1,92 @@
+"""Checking a suite, and updating its baseline."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..analysis.figures import Figures, figures, shifts
+from ..errors import SpacerError
+from ..files import PathLike, blaming
+from ..rules import Rules, RulesLike
+from .baseline import DamagedError, read_baseline, write_baseline
+from .results import BalanceCheck, Drift, Update
+from .suite import Suite, Watch, load_suite
+from .targets import judge
+
+EMPTY = "The suite has no targets and watches nothing, so it checks nothing."
+
+
+def check(suite: PathLike | Suite, rules: RulesLike = None) -> BalanceCheck:
+    """Hold a suite's rules, or others, against its targets and baseline. Exact, so it never flakes."""
+    suite = load_suite(suite)
+    rules = suite.rules(rules)
+    verdicts = [judge(name, target, suite, rules) for name, target in suite.targets]
+    return BalanceCheck(suite.path.name, rules, verdicts, _drift(suite, rules))
+
+
+def update(suite: PathLike | Suite, rules: RulesLike = None) -> Update:
+    """Write the baseline, and say what changed. Nothing else ever writes it."""
+    suite = load_suite(suite)
+    rules = suite.rules(rules)
+    now = watched(suite, rules)
+    if not now or _empty_grids(suite):
+        raise SpacerError(f"{suite.path}: a baseline needs [[watch]] grids, and each must match a scenario.")
+    try:
+        stored, note = (read_baseline(suite.baseline), "") if suite.baseline.exists() else ({}, "It is new.")
+    except DamagedError:
+        stored, note = {}, "It replaces a damaged one."
+    write_baseline(suite.baseline, now)
+    return Update(suite.baseline, note, _compared(stored, now, rules, 0))
+
+
+def watched(suite: Suite, rules: Rules, grids: Iterable[Watch] | None = None) -> Figures:
+    found: Figures = {}
+    for place, watch in enumerate(suite.file.watch if grids is None else grids, 1):
+        if not watch.is_empty:
+            with blaming(f"{suite.path}: {watch.name or f'watch[{place}]'}"):
+                found |= figures(watch.grid(suite.characters), rules, (), watch.max_attempts)
+    return found
+
+
+def _empty_grids(suite: Suite) -> list[str]:
+    return [
+        f"watch[{place}] matches no scenario."
+        for place, each in enumerate(suite.file.watch, 1)
+        if each.is_empty
+    ]
+
+
+def _compared(
+    stored: Figures, now: Figures, rules: Rules, tolerance: float, problems: Iterable[str] = ()
+) -> Drift:
+    added, missing = [key for key in now if key not in stored], [key for key in stored if key not in now]
+    return Drift(len(now), shifts(stored, now, rules, tolerance), added, missing, list(problems))
+
+
+def _drift(suite: Suite, rules: Rules) -> Drift:
+    now, problems = watched(suite, rules), _empty_grids(suite)
+    problems += [EMPTY] * (not suite.file.targets and not suite.file.watch)
+    if suite.baseline.exists():
+        return _compared(read_baseline(suite.baseline), now, rules, suite.file.tolerance, problems)
+    if suite.file.watch:
+        problems.append(f"The baseline {suite.baseline.name} is missing. Write it with 'balance update'.")
+    return Drift(len(now), [], [], [], problems)
+
+
+def suite_tests(suite: PathLike, rules: RulesLike = None) -> Any:
+    """A pytest test for each target, and one for the baseline: `test_balance = suite_tests("suite.toml")`."""
+    import pytest
+
+    loaded = load_suite(suite)
+    names = [name for name, _ in loaded.targets]
+
+    def test_balance(target: Any) -> None:
+        in_force = loaded.rules(rules)
+        if target:
+            problems = [miss.text for miss in judge(target[0], target[1], loaded, in_force).misses]
+        else:
+            drift = _drift(loaded, in_force)
+            problems = [] if drift.passed else drift.lines()
+        if problems:
+            pytest.fail("\n".join(problems), pytrace=False)
+
+    return pytest.mark.parametrize("target", [*loaded.targets, None], ids=[*names, "baseline"])(test_balance)

@@ -1,0 +1,133 @@
+"""What a balance check found, as text, Markdown and JUnit XML."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+from ..analysis.figures import Scenario, Shift
+from ..rules import Rules
+from ..rules.wording import crit_reading
+from ..words import Readable, aligned, counted, printable, spoken
+from .targets import Verdict
+
+SHOWN_SHIFTS = 20
+SHOWN_MISSES = 5
+SHIFT_HEADER = ["scenario", "figure", "old", "new", "change"]
+
+
+def first_of(texts: list[str], count: int = SHOWN_MISSES) -> list[str]:
+    return texts[:count] + [f"... and {len(texts) - count:,} more."] * (len(texts) > count)
+
+
+@dataclass(frozen=True, repr=False)
+class Drift(Readable):
+    """The watched figures against the stored ones."""
+
+    watched: int
+    shifts: list[Shift]
+    added: list[tuple[Scenario, str]]
+    missing: list[tuple[Scenario, str]]
+    problems: list[str]
+
+    @property
+    def passed(self) -> bool:
+        return not (self.shifts or self.added or self.missing or self.problems)
+
+    def notes(self) -> list[str]:
+        notes = list(self.problems)
+        for keys, what in ((self.added, "added to the suite"), (self.missing, "missing from the suite")):
+            if keys:
+                scenario, metric = keys[0]
+                notes.append(
+                    f"{counted(len(keys), 'baseline row')} {what}, such as {spoken(metric)} of {scenario}."
+                )
+        if self.shifts:
+            shown = f"The worst {SHOWN_SHIFTS}:" if len(self.shifts) > SHOWN_SHIFTS else "The worst first:"
+            notes.append(f"{len(self.shifts):,} of {counted(self.watched, 'watched figure')} moved. {shown}")
+        return notes or [f"{counted(self.watched, 'watched figure')}, and none has moved."]
+
+    def rows(self) -> list[list[str]]:
+        return [shift.words() for shift in self.shifts[:SHOWN_SHIFTS]]
+
+    def lines(self) -> list[str]:
+        return self.notes() + (aligned([SHIFT_HEADER, *self.rows()]) if self.shifts else [])
+
+
+@dataclass(frozen=True, repr=False)
+class Update(Readable):
+    path: Path
+    note: str
+    drift: Drift
+
+    def lines(self) -> list[str]:
+        wrote = f"Wrote {counted(self.drift.watched, 'figure')} to {self.path}. {self.note}".strip()
+        return [wrote] if self.note else [wrote, *self.drift.lines()]
+
+
+@dataclass(frozen=True, repr=False)
+class BalanceCheck(Readable):
+    """True when it passed, so `assert check(...)` cannot pass by accident."""
+
+    suite: str
+    rules: Rules
+    targets: list[Verdict]
+    drift: Drift
+
+    @property
+    def passed(self) -> bool:
+        return self.drift.passed and all(target.passed for target in self.targets)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    @property
+    def worst_first(self) -> list[Verdict]:
+        return sorted(self.targets, key=lambda target: -target.misses[0].size if target.misses else 1)
+
+    @property
+    def headline(self) -> str:
+        met = sum(target.passed for target in self.targets)
+        return (
+            f"Balance check {'passed' if self.passed else 'FAILED'}: {self.suite} under {self.rules.name} "
+            f"(criticals: {crit_reading(self.rules)}). {met} of {counted(len(self.targets), 'target')} met."
+        )
+
+    def lines(self) -> list[str]:
+        lines = [self.headline]
+        for target in self.worst_first:
+            lines.append(f"  {'met   ' if target.passed else 'MISSED'}  {target.name}")
+            lines += [f"            {text}" for text in first_of([miss.text for miss in target.misses])]
+        return [*lines, *self.drift.lines()]
+
+    def to_markdown(self) -> str:
+        lines = [f"### {_markdown(self.headline)}", ""]
+        for target in self.worst_first:
+            lines.append(f"- {'Met' if target.passed else '**Missed**'}: {_markdown(target.name)}")
+            lines += [f"  - {_markdown(text)}" for text in first_of([miss.text for miss in target.misses])]
+        lines += [f"\n{_markdown(note)}" for note in self.drift.notes()]
+        if self.drift.shifts:
+            rows = [SHIFT_HEADER, ["---"] * len(SHIFT_HEADER), *self.drift.rows()]
+            lines += ["", *(f"| {' | '.join(map(_markdown, row))} |" for row in rows)]
+        return "\n".join(lines) + "\n"
+
+    def to_junit(self) -> str:
+        cases = [(target.name, [miss.text for miss in target.misses]) for target in self.targets]
+        cases.append(("baseline", [] if self.drift.passed else self.drift.lines()))
+        failures = sum(bool(problems) for _, problems in cases)
+        root = ElementTree.Element("testsuites")
+        name = printable(self.suite)
+        suite = ElementTree.SubElement(
+            root, "testsuite", name=name, tests=str(len(cases)), failures=str(failures)
+        )
+        for case_name, problems in cases:
+            case = ElementTree.SubElement(suite, "testcase", classname=name, name=printable(case_name))
+            if problems:
+                failure = ElementTree.SubElement(case, "failure", message=printable(problems[0]))
+                failure.text = printable("\n".join(first_of(problems, 100)))
+        return ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def _markdown(text: str) -> str:
+    plain = re.sub(r"[\\`*_\[\]|#~$!]", r"\\\g<0>", " ".join(printable(text).split()))
+    return plain.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

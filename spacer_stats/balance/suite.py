@@ -1,0 +1,119 @@
+"""The suite file: targets that state intent, and grids to watch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import PlainValidator
+
+from .. import inputs
+from ..analysis.grid import Grid
+from ..checks.scene import Options
+from ..errors import SpacerError
+from ..files import PathLike, as_path, blaming, read_toml
+from ..rules import Character, Rules, RulesLike, load_rules
+from ..rules.characters import member_of
+from ..rules.loading import find_rules
+from ..rules.models import Model, Positive, ReadOnly, Several, Table, Version, checked
+from ..rules.schema import one_of
+
+Direction = Annotated[str, one_of("score", "helper_count", "helper_score", "difficulty")]
+
+
+def _tolerance(value: object) -> float:
+    return inputs.chance(value, "It")
+
+
+class Watch(Model):
+    """The axes and options of a sweep. The grid checks their values, as it does from Python."""
+
+    action: Any
+    name: str = ""
+    score: Any = None
+    helper_count: Any = None
+    helper_score: Any = None
+    helpers: Any = None
+    difficulty: Any = None
+    opponent: Any = None
+    bonus: Any = None
+    advantage: bool | None = None
+    disadvantage: bool | None = None
+    conditions: Any = None
+    size: Any = None
+    statistic: str | None = None
+    opponent_statistic: str | None = None
+    helpers_roll: Any = None
+    max_attempts: Positive | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        axes = (self.action, self.score, self.helper_count, self.helper_score, self.difficulty, self.opponent)
+        return [] in axes
+
+    def grid(self, characters: tuple[Character, ...]) -> Grid:
+        def people(who: Any) -> Any:
+            return [people(each) for each in who] if isinstance(who, list) else member_of(characters, who)
+
+        score, opponent = (
+            None if given is None else people(inputs.axis(given, what))
+            for given, what in ((self.score, "score"), (self.opponent, "opponent"))
+        )
+        options = {name: getattr(self, name) for name in Options.__annotations__}
+        axes = (score, self.helper_count, self.helper_score, people(self.helpers), self.difficulty, opponent)
+        return Grid(self.action, *axes, options=options)
+
+
+class Target(Watch):
+    metric: str = "success"
+    at_least: Any = None
+    at_most: Any = None
+    never_falls_with: Direction | None = None
+    never_rises_with: Direction | None = None
+
+
+class SuiteFile(Model):
+    format_version: Version = 1
+    rules: str = "spacer"
+    baseline: str | None = None
+    tolerance: Annotated[float, PlainValidator(checked(_tolerance))] = 1e-9
+    characters: Table[str, Table[str, Any]] = ReadOnly()
+    targets: Several[Target] = ()
+    watch: Several[Watch] = ()
+
+
+@dataclass(frozen=True)
+class Suite:
+    path: Path
+    file: SuiteFile
+    characters: tuple[Character, ...]
+
+    @property
+    def baseline(self) -> Path:
+        return self.path.parent / as_path(
+            self.file.baseline or f"{self.path.stem}.baseline.csv", "The baseline"
+        )
+
+    @property
+    def targets(self) -> list[tuple[str, Target]]:
+        return [(each.name or f"target {place}", each) for place, each in enumerate(self.file.targets, 1)]
+
+    def rules(self, instead: RulesLike = None) -> Rules:
+        if instead is None:
+            with blaming(f"{self.path}: rules"):
+                instead = find_rules(self.file.rules, self.path.parent)
+        return load_rules(instead)
+
+
+def load_suite(source: "PathLike | Suite") -> Suite:
+    if isinstance(source, Suite):
+        return source
+    path = as_path(source, "A suite")
+    with blaming(path):
+        file = SuiteFile.read(read_toml(path))
+        characters = []
+        for name, sheet in file.characters.items():
+            with blaming(f"characters.{name}"):
+                if inputs.looks_like_number(name) or "name" in sheet:
+                    raise SpacerError("a character's name is the key of its table, and cannot be a number.")
+                characters.append(Character(name, **sheet))
+    return Suite(path, file, tuple(characters))

@@ -1,0 +1,69 @@
+"""Searching for a rule change that meets every target."""
+
+import math
+from collections.abc import Mapping
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .. import inputs, limits
+from ..analysis.figures import Figures, metric_is_chance
+from ..errors import SpacerError, shown
+from ..files import PathLike
+from ..progress import tracked
+from ..rules import Rules, RulesLike, load_rules
+from .checking import watched
+from .suite import Suite, load_suite
+from .targets import judge
+
+
+def tune(suite: PathLike | Suite, settings: Mapping[str, Any], *, rules: RulesLike = None) -> pd.DataFrame:
+    """Try every combination of some settings, such as {"assistance.difficulty_per_helper": range(5, 13)}.
+
+    Those that meet every target come first, the least `disturbance` first: the average change in the
+    chances of all the suite's scenarios. The others follow, the nearest first, with what each `misses`.
+    """
+    suite = load_suite(suite)
+    present = suite.rules(rules)
+    if not suite.targets:
+        raise SpacerError(f"{suite.path} has no targets to tune for.")
+    if not isinstance(settings, Mapping) or not settings:
+        raise SpacerError(
+            f'Give the values to try, as in {{"criticals.success_margin": [8, 10]}}, not {shown(settings)}.'
+        )
+    values = [
+        inputs.several(each, key, limits.COMBINATIONS) or inputs.axis([], key)
+        for key, each in settings.items()
+    ]
+    count = math.prod(map(len, values))
+    limits.require(count, limits.COMBINATIONS, "combinations", "Try fewer values.")
+    before, rows = _chances(suite, present), []
+    for combination in tracked(product(*values), "Tuning", count):
+        changes = dict(zip(settings, combination, strict=True))
+        candidate = load_rules(present, changes)
+        missed = [
+            verdict
+            for name, target in suite.targets
+            if not (verdict := judge(name, target, suite, candidate)).passed
+        ]
+        after = _chances(suite, candidate)
+        moved = [abs(after.get(key, 0) - value) for key, value in before.items()]
+        rows.append(
+            changes
+            | {"meets_targets": not missed, "disturbance": np.mean(moved or [0])}
+            | {"shortfall": sum(verdict.misses[0].size for verdict in missed)}
+            | {"misses": " ".join(f"{verdict.name}: {verdict.misses[0].text}" for verdict in missed)}
+        )
+    table = pd.DataFrame(rows)
+    order = np.lexsort(
+        (table["disturbance"].round(12), table["shortfall"].round(12), ~table["meets_targets"])
+    )
+    return table.take(order).reset_index(drop=True)
+
+
+def _chances(suite: Suite, rules: Rules) -> Figures:
+    found = watched(suite, rules, [*suite.file.watch, *suite.file.targets])
+    actions = {key: rules.action(key)[1] for key in {scenario.action for scenario, _ in found}}
+    return {key: value for key, value in found.items() if metric_is_chance(key[1], actions[key[0].action])}

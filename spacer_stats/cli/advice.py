@@ -1,0 +1,255 @@
+"""Commands that draw a conclusion."""
+
+import textwrap
+from typing import Annotated, Any
+
+import typer
+
+from .. import inputs
+from ..errors import SpacerError
+from . import options as o
+from .printing import say, show_table
+
+app = typer.Typer()
+
+Top = Annotated[str, o.text("How many rows to print. Default: 10.")]
+Wanted = Annotated[str, o.text("The chance wanted, such as 0.65 or 65%.", metavar="P")]
+
+
+@app.command()
+def help_value(
+    context: typer.Context,
+    action: o.Action,
+    score: o.Score,
+    helper_score: o.HelperScores = None,
+    difficulty: o.Difficulties = None,
+    opponent: o.Opponent = None,
+    conditions: o.Conditions = None,
+    party: o.Party = None,
+    rules: o.RuleSet = None,
+    changes: o.Set = None,
+    out: o.Out = None,
+) -> None:
+    """Is help worth it? The gain at given difficulties, or else where it breaks even."""
+    from ..analysis.help import break_even, help_value
+
+    cast = o.Cast(party, loaded := o.rules_in(rules, changes))
+    asked: dict[str, Any] = {"helper_score": helper_score, "rules": loaded} | o.situation(context)
+    if difficulty is None and opponent is None:
+        table = break_even(action, cast.one(score), **asked)
+    else:
+        table = help_value(
+            action, cast.one(score), difficulty=difficulty, opponent=cast.one(opponent), **asked
+        )
+    figures = ["alone", "assisted", "gain", "verdict", "worst_loss", "best_gain"]
+    show_table(table, out, ["helper_score", "difficulty", *figures])
+
+
+@app.command()
+def all_teams(
+    action: o.Action,
+    score: o.Scores = None,
+    max_helpers: Annotated[str, o.text("The most helpers. Default: 4.")] = "4",
+    difficulty: o.Difficulties = None,
+    opponent: o.Opponent = None,
+    rules: o.RuleSet = None,
+    changes: o.Set = None,
+    trials: o.Trials = None,
+    seed: o.Seed = None,
+    out: o.Out = None,
+) -> None:
+    """Every mix of helpers, counted by distinct dice."""
+    from ..analysis.teams import all_teams
+
+    asked: dict[str, Any] = {"score": score, "max_helpers": max_helpers, "difficulty": difficulty}
+    asked |= {"opponent": opponent, "trials": trials, "seed": seed}
+    show_table(all_teams(action, rules=o.rules_in(rules, changes), **asked), out)
+
+
+@app.command()
+def best_team(
+    context: typer.Context,
+    action: o.Action,
+    score: Annotated[
+        str | None, o.text("Who leads. Default: try everyone.", "--score", "--who", metavar="WHO")
+    ] = None,
+    helpers: Annotated[
+        list[str] | None, o.text("Who could help. Default: the party.", metavar="LIST")
+    ] = None,
+    difficulty: o.Difficulty = None,
+    opponent: o.Opponent = None,
+    conditions: o.Conditions = None,
+    by: Annotated[
+        str, o.text("What to rank by, such as fell. Default: success.", metavar="NAME")
+    ] = "success",
+    party: o.Party = None,
+    rules: o.RuleSet = None,
+    changes: o.Set = None,
+    top: Top = "10",
+    out: o.Out = None,
+) -> None:
+    """Who should help, and who should lead."""
+    from ..analysis.teams import best_team
+
+    cast = o.Cast(party, loaded := o.rules_in(rules, changes))
+    rival = cast.one(opponent)
+    members = cast.team(helpers) or [member for member in cast.party if member != rival]
+    if not members:
+        raise SpacerError("Say who could help, with --party FILE or with scores such as --helpers 14,12,10.")
+    asked: dict[str, Any] = {
+        "difficulty": difficulty,
+        "opponent": rival,
+        "by": by,
+        "rules": loaded,
+    } | o.situation(context)
+    table = best_team(action, cast.one(score), members, **asked)
+    columns = dict.fromkeys(
+        ["primary", "helpers", table["ranked_by"][0], "success", "critical_success", "critical_failure"]
+    )
+    show_table(table, out, list(columns), inputs.whole(top, "--top", 1))
+    if reasons := table["cannot_help"][0]:
+        say(reasons)
+
+
+@app.command()
+def difficulty_for(
+    context: typer.Context,
+    action: o.Action,
+    score: o.Score,
+    success: Wanted = "0.65",
+    helpers: o.Helpers = None,
+    bonus: o.Bonus = None,
+    conditions: o.Conditions = None,
+    party: o.Party = None,
+    rules: o.RuleSet = None,
+    changes: o.Set = None,
+) -> None:
+    """The highest difficulty that leaves a chance of success (65% unless given)."""
+    from ..analysis.inverse import difficulty_for
+
+    cast = o.Cast(party, loaded := o.rules_in(rules, changes))
+    say(
+        difficulty_for(
+            action, cast.one(score), success, helpers=cast.team(helpers), rules=loaded, **o.situation(context)
+        )
+    )
+
+
+@app.command()
+def score_for(
+    context: typer.Context,
+    action: o.Action,
+    difficulty: o.Difficulty = None,
+    success: Wanted = "0.65",
+    helpers: o.Helpers = None,
+    opponent: o.Opponent = None,
+    bonus: o.Bonus = None,
+    rules: o.RuleSet = None,
+    changes: o.Set = None,
+) -> None:
+    """The lowest score that has a chance of success (65% unless given)."""
+    from ..analysis.inverse import score_for
+
+    asked: dict[str, Any] = {
+        "difficulty": difficulty,
+        "helpers": o.items(helpers),
+        "opponent": opponent,
+    } | o.situation(context)
+    say(score_for(action, success, rules=o.rules_in(rules, changes), **asked))
+
+
+@app.command()
+def ladder(
+    action: o.Action,
+    score: o.Scores = None,
+    rules: o.RuleSet = None,
+    changes: o.Set = None,
+    out: o.Out = None,
+) -> None:
+    """For a GM's screen: the difficulty to set for each score and chance."""
+    from ..analysis.inverse import ladder
+    from ..words import percent
+
+    table = ladder(action, score=score, rules=o.rules_in(rules, changes))
+    wide = table.drop_duplicates(["score", "wanted"]).pivot(
+        index=["score", "rules", "criticals"], columns="wanted", values="difficulty"
+    )
+    show_table(table if out else wide.iloc[:, ::-1].rename(columns=percent).reset_index(), out)
+
+
+@app.command()
+def builds(
+    weights: o.Weights = None,
+    difficulty: o.Difficulty = None,
+    level: Annotated[str, o.text("Default: 1.")] = "1",
+    rules: o.RuleSet = None,
+    changes: o.Set = None,
+    top: Top = "10",
+    out: o.Out = None,
+) -> None:
+    """Every legal character, best first."""
+    from ..analysis.builds import builds
+
+    at = inputs.whole(level, "--level", 1)
+    table = builds(o.weights_in(weights), difficulty=difficulty, level=at, rules=o.rules_in(rules, changes))
+    show_table(table, out, top=inputs.whole(top, "--top", 1))
+
+
+@app.command()
+def coverage(
+    party: Annotated[str, typer.Argument(help="A CSV file of characters.", metavar="PARTY")],
+    weights: o.Weights = None,
+    difficulty: o.Difficulty = None,
+    rules: o.RuleSet = None,
+    changes: o.Set = None,
+    out: o.Out = None,
+) -> None:
+    """How well a party covers the checks."""
+    from ..analysis.builds import coverage
+    from ..rules.party import load_party
+
+    loaded = o.rules_in(rules, changes)
+    show_table(
+        coverage(load_party(party, loaded), o.weights_in(weights), difficulty=difficulty, rules=loaded), out
+    )
+
+
+@app.command()
+def findings(rules: o.RuleSet = None, changes: o.Set = None, out: o.Out = None) -> None:
+    """The balance problems of a rule set, most serious first."""
+    from ..analysis.findings import findings
+
+    table = findings(o.rules_in(rules, changes))
+    if out:
+        show_table(table, out)
+    else:
+        texts = [
+            f"({severity}) {text}" for severity, text in zip(table["severity"], table["finding"], strict=True)
+        ]
+        say("\n\n".join(textwrap.fill(text, 100) for text in texts) or "No findings.")
+
+
+@app.command()
+def compare(
+    old: Annotated[str, typer.Argument(metavar="OLD")],
+    new: Annotated[str, typer.Argument(metavar="NEW")],
+    changes: Annotated[
+        list[str] | None, o.text("Change a setting of NEW.", "--set", metavar="KEY=VALUE")
+    ] = None,
+    chart: Annotated[
+        str | None, o.text("Draw the largest shifts, as SVG, PNG or PDF.", metavar="FILE")
+    ] = None,
+    out: o.Out = None,
+) -> None:
+    """What changes from one rule set to another."""
+    from ..analysis.compare import compare
+
+    result = compare(old, o.rules_in(new, changes))
+    say(result)
+    if out:
+        show_table(result.shifts, out)
+    if chart:
+        from .. import plots
+
+        plots.save(plots.comparison(result, ax=plots.blank()), chart)
+        say(f"Wrote {chart}.")

@@ -1,0 +1,12 @@
+"""Charts: tidy tables in, matplotlib axes out. None of them computes a chance or changes the global theme."""
+
+from .bars import bands, comparison, findings, ranking, teams
+from .distributions import attempts, distribution
+from .frame import blank, save
+from .grids import heat_map, ladder
+from .lines import curves
+
+__all__ = [
+    "attempts", "bands", "blank", "comparison", "curves", "distribution", "findings", "heat_map", "ladder",
+    "ranking", "save", "teams",
+]  # fmt: skip

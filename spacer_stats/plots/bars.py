@@ -1,0 +1,178 @@
+"""Bars and bands: the four degrees, rankings, teams, findings and comparisons."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from .. import inputs, tables
+from ..analysis.compare import Comparison
+from ..degrees import CHANCES, DEGREES
+from ..words import number, percent, spoken
+from . import frame, reading
+from .style import DEGREE_COLOURS, FAINT, INK, OTHER_COLOURS, as_text, percent_axis, short, whole_axis
+
+
+def bands(table: pd.DataFrame, x: str = "score", *, ax: Any = None) -> frame.Chart:
+    """The four degrees stacked to 100%, the best at the bottom."""
+    table = reading.checked(table, x, *CHANCES)
+    parts = reading.split(table, [x], CHANCES)
+    axes = frame.panels(len(parts), ax)
+    for each, (_, part) in zip(axes, parts, strict=True):
+        is_number = pd.api.types.is_numeric_dtype(part[x]) and part[x].notna().all()
+        part = part.sort_values(x) if is_number else part
+        is_even = is_number and bool((part[x].diff().dropna() == 1).all())
+        places = part[x].to_numpy(float) if is_even else np.arange(len(part))
+        edges = np.append(places - 0.5, places[-1] + 0.5)
+        tops = [part["critical_success"], part["success"], 1 - part["critical_failure"], np.ones(len(part))]
+        for degree, bottom, top in zip(DEGREES[::-1], [np.zeros(len(part)), *tops], tops, strict=False):
+            each.stairs(
+                np.asarray(top),
+                edges,
+                baseline=np.asarray(bottom),
+                fill=True,
+                color=DEGREE_COLOURS[degree],
+                label=degree,
+            )
+        each.set(xlim=(edges[0], edges[-1]), ylim=(0, 1))
+        percent_axis(each.yaxis)
+        across = reading.value_ticks(each.xaxis, part, x, None if is_even else list(part[x]))
+        frame.label(each, across, "Share of rolls", grid=None)
+    legend = [(Patch(color=DEGREE_COLOURS[degree]), spoken(degree)) for degree in DEGREES[::-1]]
+    title, subtitles = reading.title(table, "The four degrees", [x]), [words for words, _ in parts]
+    return frame.finish(axes, title, tables.caption(table, ""), legend, subtitles=subtitles)
+
+
+def _rows(ax: Any, labels: list[str], values: Any, texts: Sequence[str], colours: Any) -> Axes:
+    """Horizontal bars from the top down, each under its label and ending in its value."""
+    (axes,) = frame.panels(1, ax)
+    values, places = np.asarray(values, float), np.arange(len(labels))
+    axes.barh(places, values, 0.36, color=colours)
+    low, high = values.min(initial=0), values.max(initial=0)
+    span = high - low or 1
+    axes.set(
+        ylim=(len(labels) - 0.6 if labels else 1, -0.9),
+        xlim=(low - 0.03 * span * (low < 0), high + 0.3 * span),
+    )
+    for place, label, value, text in zip(places.tolist(), labels, values, texts, strict=True):
+        axes.text(
+            0.005,
+            place - 0.24,
+            short(label, 84),
+            transform=axes.get_yaxis_transform(),
+            fontsize=8,
+            **as_text(label),
+        )
+        axes.text(max(value, 0) + 0.015 * span, place, text, va="center", fontsize=8, color=FAINT)
+    axes.set_yticks([])
+    axes.spines["left"].set_visible(False)
+    return axes
+
+
+def _finish_rows(ax: Axes, count: int, title: str, caption: str) -> frame.Chart:
+    return frame.finish([ax], title, caption, left=0.25, height=0.2 + 0.34 * max(count, 1))
+
+
+def ranking(table: pd.DataFrame, top: int = 8, *, ax: Any = None) -> frame.Chart:
+    """The first rows of `best_team`, `builds` or `coverage`."""
+    table = reading.checked(table).head(inputs.whole(top, "top", 1, 100))
+    if "ranked_by" in table:
+        metric, subject = table["ranked_by"][0], "The best teams"
+        pairs = zip(table["primary"], table["helpers"], strict=True)
+        labels = [
+            f"{lead} with {', '.join(map(str, team))}" if team else f"{lead} alone" for lead, team in pairs
+        ]
+    elif "check" in table:
+        metric, subject = "success", "The party's best at each check"
+        labels = [
+            f"{spoken(check)}: {best}" for check, best in zip(table["check"], table["best"], strict=True)
+        ]
+    else:
+        metric, subject = "rating", "The best builds"
+        names = list(reading.checked(table, metric).columns[: list(table.columns).index(metric)])
+        labels = [
+            ", ".join(f"{name[:3].upper()} {row[name]}" for name in names) for _, row in table.iterrows()
+        ]
+    is_chance = tables.is_chance(table, metric)
+    texts = [
+        "at least " * cut + (percent if is_chance else number)(value)
+        for value, cut in zip(table[metric], tables.cut_off_rows(table, metric), strict=True)
+    ]
+    axes = _rows(ax, labels, table[metric], texts, DEGREE_COLOURS.get(metric, OTHER_COLOURS[0]))
+    if is_chance:
+        percent_axis(axes.xaxis)
+        axes.set_xticks([tick for tick in axes.get_xticks() if tick <= min(1, axes.get_xlim()[1])])
+    frame.label(axes, reading.name_of(metric), grid=None)
+    return _finish_rows(
+        axes, len(table), reading.title(table, subject, ["helper_count", "score"]), tables.caption(table, "")
+    )
+
+
+def findings(table: pd.DataFrame, *, ax: Any = None) -> frame.Chart:
+    """`findings()`, with the chance at stake in each."""
+    table = (
+        table if isinstance(table, pd.DataFrame) and table.empty else reading.checked(table, "kind", "size")
+    )
+    labels = [
+        f"{kind}: {spoken(subject)}" for kind, subject in zip(table["kind"], table["subject"], strict=True)
+    ]
+    texts = [
+        f"{severity}, {number(round(100 * size, 1))} points" if size else severity
+        for severity, size in zip(table["severity"], table["size"], strict=True)
+    ]
+    axes = _rows(ax, labels, 100 * table["size"], texts, OTHER_COLOURS[1])
+    frame.label(axes, "Percentage points at stake", grid=None)
+    return _finish_rows(
+        axes, len(table), "Findings, most serious first" if labels else "No findings", tables.caption(table)
+    )
+
+
+def comparison(result: Comparison, top: int = 10, *, ax: Any = None) -> frame.Chart:
+    """The largest shifts in the chances, from `compare`."""
+    rows = result.largest(inputs.whole(top, "top", 1, 100), only_chances=True)
+    labels = [
+        f"{spoken(metric)}: {spoken(where)}"
+        for metric, where in zip(rows["metric"], rows["scenario"], strict=True)
+    ]
+    texts = [f"{percent(old)} to {percent(new)}" for old, new in zip(rows["old"], rows["new"], strict=True)]
+    axes = _rows(ax, labels, 100 * rows["change"], texts, OTHER_COLOURS[0])
+    frame.label(axes, "Change in percentage points", grid=None)
+    return _finish_rows(
+        axes, len(rows), "The largest shifts" if labels else "No chance has moved", result.caption
+    )
+
+
+def teams(table: pd.DataFrame, metric: str = "success", *, ax: Any = None) -> frame.Chart:
+    """`all_teams`: a dot for each mix of helpers, sorted within each team size."""
+    table = reading.checked(table, "helper_count", "helpers", metric)
+    parts = reading.split(table, ["helper_count", "helpers"], [metric])
+    axes, colour = frame.panels(len(parts), ax), DEGREE_COLOURS.get(metric, OTHER_COLOURS[0])
+    for each, (_, part) in zip(axes, parts, strict=True):
+        sizes = part.groupby("helper_count")[metric]
+        across = (sizes.rank(method="first") - 0.5) / sizes.transform("size") - 0.5
+        each.plot(
+            part["helper_count"] + 0.8 * across,
+            part[metric],
+            "o",
+            color=colour,
+            markersize=2.5,
+            clip_on=False,
+        )
+        for alone in part[metric][part["helper_count"] == 0]:
+            each.axhline(alone, color=INK, linewidth=0.9, linestyle="--")
+        each.set_ylim(0, 1)
+        percent_axis(each.yaxis)
+        whole_axis(each.xaxis)
+        frame.label(each, "Helpers", "Chance")
+    legend = [
+        (Line2D([], [], color=colour, marker="o", markersize=3, linestyle="none"), "one mix of helpers")
+    ]
+    legend.append((Line2D([], [], color=INK, linestyle="--", linewidth=0.9), "alone"))
+    title = reading.title(table, f"{reading.name_of(metric)} of every team", ["helper_count"])
+    return frame.finish(
+        axes, title, tables.caption(table, ""), legend, subtitles=[words for words, _ in parts]
+    )

@@ -1,0 +1,94 @@
+"""Charts of one answer: a distribution, and the chance to be done by each attempt."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from ..distribution import Distribution
+from ..errors import SpacerError, shown
+from ..questions.dice import DiceDistribution
+from ..questions.odds import Odds
+from ..questions.play_out import PlayOut
+from ..words import number, percent, spoken
+from . import frame
+from .style import DEGREE_COLOURS, INK, OTHER_COLOURS, percent_axis, whole_axis
+
+# A tail with less chance than this would be invisible, and would only stretch the axis.
+UNSEEN = 1e-4
+MOST_BARS = 120
+
+
+def distribution(result: Odds | Distribution, *, ax: Any = None) -> frame.Chart:
+    """The total of `odds(...)` with the difficulty marked, or any distribution with its mean marked."""
+    if not isinstance(result, Odds | Distribution):
+        raise SpacerError(
+            f"Give odds(...), dice(...), an effect or attempts, not {shown(type(result).__name__)}."
+        )
+    values = result.total if isinstance(result, Odds) else result
+    (axes,) = frame.panels(1, ax)
+    seen = (values.values >= values.quantile(UNSEEN)) & (values.values <= values.quantile(1 - UNSEEN))
+    legend: list[tuple[Any, str]] = []
+    if isinstance(result, Odds):
+        for degree, side in (
+            ("failure", values.values < result.needed),
+            ("success", values.values >= result.needed),
+        ):
+            _bars(axes, values, seen & side, DEGREE_COLOURS[degree])
+        legend.append(
+            (Patch(color=DEGREE_COLOURS["success"]), f"reaches it: {percent(values.at_least(result.needed))}")
+        )
+        mark, name, title = result.needed - 0.5, f"needs {result.needed}", result.title
+        caption = f"{result.footnote} Success, after any naturals: {percent(result.success)}."
+    else:
+        _bars(axes, values, seen, OTHER_COLOURS[0])
+        mark, name = values.mean, f"mean {'at least ' * values.cut_off}{number(values.mean)}"
+        title = spoken(values.name) + ", cut off at max_attempts" * values.cut_off
+        title, caption = f"The distribution of {title}", values.caption
+    axes.axvline(mark, color=INK, linewidth=1.2, linestyle="--")
+    axes.set_ylim(bottom=0)
+    whole_axis(axes.xaxis)
+    percent_axis(axes.yaxis)
+    frame.label(
+        axes, "Total" if isinstance(values, DiceDistribution) else spoken(values.name).capitalize(), "Chance"
+    )
+    return frame.finish([axes], title, caption, [(Line2D([], [], color=INK, linestyle="--"), name), *legend])
+
+
+def _bars(ax: Axes, values: Distribution, chosen: Any, colour: str) -> None:
+    xs, chances = values.values[chosen], values.chances[chosen]
+    if len(xs) > MOST_BARS:
+        ax.vlines(xs, 0, chances, color=colour, rasterized=True)
+    else:
+        ax.bar(xs, chances, 0.85, color=colour)
+
+
+def attempts(result: PlayOut, *, ax: Any = None) -> frame.Chart:
+    """The chance that `play_out(...)` is done, and that it has succeeded, by each attempt."""
+    if not isinstance(result, PlayOut):
+        raise SpacerError(f"Give the result of play_out(...), not {shown(type(result).__name__)}.")
+    table = result.by_attempt()
+    (axes,) = frame.panels(1, ax)
+    if not result.cut_off:
+        table = table.head(max(3, int(np.count_nonzero(table["done"] < 0.999)) + 1))
+    legend = []
+    for column, name, colour, marker in (
+        ("done", "done, one way or another", INK, "o"),
+        ("succeeded", "has succeeded", DEGREE_COLOURS["success"], "s"),
+    ):
+        style: dict[str, Any] = {
+            "color": colour,
+            "marker": marker,
+            "markersize": 5.5 if column == "done" else 3.5,
+        }
+        (line,) = axes.plot(
+            table["attempt"], table[column], markevery=max(1, len(table) // 25), clip_on=False, **style
+        )
+        legend.append((line, name))
+    axes.set_ylim(0, 1)
+    whole_axis(axes.xaxis)
+    percent_axis(axes.yaxis)
+    frame.label(axes, "By attempt", "Chance")
+    return frame.finish([axes], result.title, " ".join([*result.warnings, result.footnote]), legend)

@@ -1,0 +1,180 @@
+"""The figure around a chart: panels, titles, the legend, the caption, and saving."""
+
+import io
+import math
+import textwrap
+import threading
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..errors import SpacerError, shown
+from ..files import PathLike, as_path, write_files
+from ..inputs import named
+from ..words import printable
+from .style import FAINT, GRID, INK, as_text, short
+
+Chart = Any  # one Axes, or an array of them where there are panels
+
+# Sizes are in inches. Fixed margins draw in half the time of an automatic layout.
+WIDTH, HEIGHT, LEFT, RIGHT, BELOW = 4.3, 2.6, 0.72, 0.18, 0.66
+MOST_PANELS = 24
+OURS = "spacer_stats chart"
+# Matplotlib's settings are global, so only one thread may draw at a time.
+DRAWING = threading.RLock()
+
+
+def blank() -> Axes:
+    """Axes for `ax=` that belong to no window or notebook cell, for a chart that will only be saved."""
+    return Figure(dpi=110).add_subplot(label=OURS)
+
+
+def panels(count: int, ax: Any) -> list[Axes]:
+    if count > MOST_PANELS:
+        raise SpacerError(
+            f"This chart would need {count} panels, and the limit is {MOST_PANELS}. Pick fewer rows, or use "
+            "by=."
+        )
+    if ax is not None:
+        axes = list(np.ravel(ax))
+        if len(axes) != count:
+            raise SpacerError(
+                f"This chart needs {count} panels, but ax= gives {len(axes)}. Pick fewer rows, or leave ax "
+                "out."
+            )
+    else:
+        from matplotlib import pyplot
+
+        figure, columns = pyplot.figure(dpi=110), 2 if count == 4 else min(count, 3)
+        axes = [
+            figure.add_subplot(math.ceil(count / columns), columns, place + 1, label=OURS)
+            for place in range(count)
+        ]
+    for each in axes:
+        each.spines[["top", "right"]].set_visible(False)
+        each.tick_params(labelsize=8.5, colors=FAINT, labelcolor=INK, length=2.5)
+        each.set_axisbelow(True)
+    return axes
+
+
+def label(ax: Axes, x: str, y: str = "", grid: Any = "y") -> None:
+    ax.set_xlabel(x, fontsize=9, **as_text(x))
+    ax.set_ylabel(y, fontsize=9, **as_text(y))
+    if grid:
+        ax.grid(True, axis=grid, color=GRID, linewidth=0.8)
+
+
+def _wrapped(text: str, inches: float, size: float) -> list[str]:
+    wide = sum(unicodedata.east_asian_width(letter) == "W" for letter in text) / max(len(text), 1)
+    return textwrap.wrap(printable(text), int(inches * 72 / (size * 0.55 * (1 + wide))), max_lines=8)
+
+
+def finish(
+    axes: list[Axes],
+    title: str,
+    caption: str,
+    legend: Sequence[tuple[Artist, str]] = (),
+    *,
+    legend_title: str = "",
+    subtitles: Sequence[str] = (),
+    left: float = LEFT,
+    right: float = RIGHT,
+    height: float = HEIGHT,
+) -> Chart:
+    """Add the words. A figure of ours is sized to fit them; on the caller's axes they hang from the axes."""
+    first = axes[0]
+    figure: Any = first.figure
+    names = [short(name, 56) for _, name in legend]
+    for ax, subtitle in zip(axes, subtitles, strict=False):
+        ax.set_title(short(subtitle, 62), fontsize=9, loc="left", **as_text(subtitle))
+    rows, columns = first.get_gridspec().get_geometry() if first.get_label() == OURS else (1, 1)  # type: ignore[union-attr]
+    width = columns * (WIDTH + LEFT + RIGHT)
+    headline, notes = _wrapped(title, width - 0.5, 11.8), _wrapped(caption, width - 0.2, 7.5)
+    heading = {"fontsize": 11, "fontweight": "bold", "color": INK, **as_text(title)}
+    footing = {"fontsize": 7.5, "color": FAINT, "va": "top", **as_text(caption)}
+    key: dict[str, Any] = {"frameon": False, "handlelength": 1.5, "columnspacing": 1.1, "handletextpad": 0.4}
+    key |= {
+        "prop": {"size": 8.5, "family": as_text(*names)["fontfamily"]},
+        "borderaxespad": 0,
+        "borderpad": 0,
+    }
+    handles = [handle for handle, _ in legend]
+    if first.get_label() != OURS:
+        if not any(subtitles):
+            first.set_title("\n".join(headline), loc="left", **heading)
+        first.annotate(
+            "\n".join(notes),
+            (0, 0),
+            (0, -46),
+            xycoords="axes fraction",
+            textcoords="offset points",
+            **footing,
+        )
+        box = first.legend(handles, names, title=legend_title, **key) if legend else None
+    else:
+        per_row = max(1, int((width - 0.2) / (0.42 + 0.068 * max(map(len, names), default=0))))
+        key_rows = math.ceil(len(names) / per_row)
+        above_key = 0.16 + 0.21 * len(headline)
+        above_panel = 0.24 * any(subtitles)
+        top = above_key + 0.19 * (key_rows + bool(legend and legend_title)) + 0.1 + above_panel
+        foot = 0.1 + 0.125 * len(notes)
+        total = top + rows * height + (rows - 1) * (BELOW + above_panel) + BELOW + foot
+        figure.set_size_inches(width, total)
+        figure.subplots_adjust(
+            left / width,
+            (BELOW + foot) / total,
+            1 - right / width,
+            1 - top / total,
+            (left + right) / (width / columns - left - right),
+            (BELOW + above_panel) / height,
+        )
+        figure.suptitle("\n".join(headline), x=0.1 / width, y=1 - 0.1 / total, ha="left", va="top", **heading)
+        figure.text(0.1 / width, foot / total, "\n".join(notes), **footing)
+        where = {
+            "loc": "upper left",
+            "bbox_to_anchor": (0.12 / width, 1 - above_key / total),
+            "alignment": "left",
+        }
+        box = None
+        if legend:
+            ncols = math.ceil(len(names) / key_rows)
+            box = figure.legend(
+                handles, names, ncols=ncols, title=legend_title, title_fontsize=8.5, **key, **where
+            )
+    for text in box.get_texts() if box else ():
+        text.set_parse_math(False)
+    return first if len(axes) == 1 else np.array(axes)
+
+
+def figure_of(chart: Chart) -> Figure:
+    figure = getattr(np.ravel(chart)[0], "figure", None)
+    if not isinstance(figure, Figure):
+        raise SpacerError(
+            f"A chart is what ss.plots returns, or matplotlib axes or a figure, not {shown(chart)}."
+        )
+    return figure
+
+
+def image(chart: Chart, kind: str, *, live_text: bool = False, dpi: int = 200) -> bytes:
+    """The same chart always gives the same bytes. With `live_text`, an SVG's viewer draws the letters."""
+    figure, buffer = figure_of(chart), io.BytesIO()
+    metadata: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind, {})
+    fitted = "tight" if all(ax.get_label() != OURS for ax in figure.axes) else None
+    with (
+        DRAWING,
+        matplotlib.rc_context({"svg.hashsalt": "spacer", "svg.fonttype": "none" if live_text else "path"}),
+    ):
+        figure.savefig(buffer, format=kind, dpi=dpi, metadata=metadata, facecolor="white", bbox_inches=fitted)
+    return buffer.getvalue()
+
+
+def save(chart: Chart, path: PathLike) -> None:
+    """Write a chart as SVG, PNG or PDF, by the file's ending."""
+    path = as_path(path, "A chart's file")
+    write_files({path: image(chart, named(path.suffix, (".svg", ".png", ".pdf"), "kind of image")[1:])})

@@ -1,0 +1,106 @@
+"""Heat maps."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.ticker import FuncFormatter
+
+from .. import tables
+from ..errors import SpacerError
+from ..words import number, percent
+from . import frame, reading
+from .style import GAIN, INK, LOSS, name_ticks, percent_axis
+
+DIVERGING = LinearSegmentedColormap.from_list("loss_to_gain", [LOSS, "#FFFFFF", GAIN])
+PALE = LinearSegmentedColormap.from_list("easy_to_hard", ["#FFFFFF", "#8FD0BE"])
+MOST_LABELLED_CELLS = 120
+
+
+def heat_map(
+    table: pd.DataFrame,
+    x: str = "difficulty",
+    y: str | None = None,
+    metric: str | None = None,
+    *,
+    ax: Any = None,
+) -> frame.Chart:
+    """A sweep's success by score and difficulty, or `help_value`'s gain on a scale that diverges from 0."""
+    is_help = "gain" in reading.checked(table)
+    y, metric = y or ("helper_score" if is_help else "score"), metric or ("gain" if is_help else "success")
+    table = reading.checked(table, x, y, metric)
+    if x == y or not all(tables.distinct(table, column) for column in (x, y, metric)):
+        raise SpacerError(f"A heat map needs values in two different columns, and was given {x!r} and {y!r}.")
+    parts, is_chance = reading.split(table, [x, y], [metric]), tables.is_chance(table, metric)
+    top = float(table[metric].abs().max()) or 1
+    diverges = metric == "gain" or table[metric].min() < 0
+    scale = Normalize(-top, top) if diverges else Normalize(0, 1 if is_chance and top > 0.5 else top)
+    show: Callable[[float], str] = _gain if metric == "gain" else _whole_percent if is_chance else number
+    axes = frame.panels(len(parts), ax)
+    for each, (_, part) in zip(axes, parts, strict=True):
+        cells = part.dropna(subset=[x, y]).pivot(index=y, columns=x, values=metric).astype(float)
+        mesh = _cells(each, cells, DIVERGING if diverges else "cividis", scale, show)
+        key = each.figure.colorbar(mesh, cax=each.inset_axes((1.03, 0, 0.035, 1)))
+        key.ax.tick_params(labelsize=8, length=2)
+        if metric == "gain":
+            key.ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: _gain(value)))
+            key.set_label("Percentage points", fontsize=8)
+        elif is_chance:
+            percent_axis(key.ax.yaxis)
+        across = reading.value_ticks(each.xaxis, part, x, list(cells.columns))
+        frame.label(each, across, reading.value_ticks(each.yaxis, part, y, list(cells.index)), grid=None)
+    cut_off = " Some cells were cut off at max_attempts: their true figure is at least that shown."
+    caption = tables.caption(table, "") + cut_off * bool(tables.cut_off_rows(table, metric).any())
+    title, subtitles = (
+        reading.title(table, reading.name_of(metric), [x, y, metric]),
+        [words for words, _ in parts],
+    )
+    left = frame.LEFT if y in ("helper_count", "difficulty") else 1.05
+    return frame.finish(axes, title, caption, subtitles=subtitles, left=left, right=0.8, height=3.0)
+
+
+def ladder(table: pd.DataFrame, *, ax: Any = None) -> frame.Chart:
+    """`ladder()` for a GM's screen: the difficulty to set for each score and each wanted chance."""
+    table = reading.checked(table, "score", "wanted", "difficulty")
+    parts = reading.split(table, ["score", "wanted"], ["difficulty"])
+    axes = frame.panels(len(parts), ax)
+    for each, (_, part) in zip(axes, parts, strict=True):
+        cells = part.pivot(index="score", columns="wanted", values="difficulty").astype(float).iloc[:, ::-1]
+        _cells(each, cells, PALE, Normalize(), number, most=250)
+        name_ticks(
+            each.xaxis, range(len(cells.columns)), [percent(float(chance)) for chance in cells.columns]
+        )
+        scores = reading.value_ticks(each.yaxis, part, "score", list(cells.index))
+        frame.label(each, "Chance of success, at least", scores, grid=None)
+    title = reading.title(table, "The difficulty to set", ["score", "difficulty"])
+    subtitles = [words for words, _ in parts]
+    return frame.finish(axes, title, tables.caption(table), subtitles=subtitles, left=1.05, height=3.0)
+
+
+def _gain(change: float) -> str:
+    return f"{100 * change:+.{0 if abs(change) >= 0.01 else 1}f}" if abs(change) > 1e-12 else "0"
+
+
+def _whole_percent(chance: float) -> str:
+    return "<1%" if 0 < chance < 0.01 else ">99%" if 0.99 < chance < 1 else f"{chance:.0%}"
+
+
+def _cells(
+    ax: Axes,
+    cells: pd.DataFrame,
+    colours: Any,
+    scale: Normalize,
+    show: Callable[[float], str],
+    most: int = MOST_LABELLED_CELLS,
+) -> Any:
+    values = cells.to_numpy()
+    mesh = ax.imshow(values, cmap=colours, norm=scale, origin="lower", aspect="auto", interpolation="none")
+    if values.size <= most and values.shape[1] <= 10 and values.shape[0] <= 22:
+        lightness = mesh.to_rgba(values)[..., :3] @ [0.3, 0.59, 0.11]
+        for row, column in np.argwhere(~np.isnan(values)):
+            ink = INK if lightness[row, column] > 0.52 else "white"
+            ax.text(column, row, show(values[row, column]), ha="center", va="center", fontsize=7.5, color=ink)
+    return mesh

@@ -1,0 +1,115 @@
+"""Curves: a chance or a mean against score, helper count or difficulty."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from .. import inputs, tables
+from ..errors import SpacerError
+from ..words import listed, spoken
+from . import frame, reading
+from .style import DEGREE_COLOURS, INK, MARKERS, percent_axis, series_colours, whole_axis
+
+MOST_LINES = 30
+CUT_OFF = "Crosses were cut off at max_attempts: the true figure is at least that."
+
+
+def curves(
+    table: pd.DataFrame,
+    x: str = "score",
+    by: str | None = None,
+    metric: str | Iterable[str] = "success",
+    *,
+    ax: Any = None,
+) -> frame.Chart:
+    """A line for each value of `by`, and a panel for each value of whatever else varies.
+
+    Several metrics share a panel if there is no `by`. A sampled table shows points over exact lines.
+    """
+    metrics = inputs.several(metric, "metric", frame.MOST_PANELS) or inputs.axis([], "metric")
+    table = reading.checked(table, x, by, *metrics)
+    for column in (x, *metrics):
+        if not pd.api.types.is_numeric_dtype(table[column]) or table[column].isna().all():
+            raise SpacerError(f"The column {column!r} has no numbers to draw a curve with.")
+    keys = list(dict.fromkeys([x, by] if by else [x]))
+    kinds = {name: tables.is_chance(table, name) for name in metrics}
+    sets = [[name] for name in metrics] if by or len(set(kinds.values())) > 1 else [metrics]
+    parts = [(names, *panel) for names in sets for panel in reading.split(table, keys, metrics)]
+    series = list(table[by].unique()) if by else metrics
+    if len(series) > MOST_LINES:
+        raise SpacerError(
+            f"{by} has {len(series)} values, and a chart can tell {MOST_LINES} lines apart. Try heat_map."
+        )
+    colours = series_colours(len(series), bool(by) and pd.api.types.is_numeric_dtype(table[by]))
+    colours = (
+        colours
+        if by
+        else [DEGREE_COLOURS.get(name, other) for name, other in zip(series, colours, strict=True)]
+    )
+    styles = [
+        {"color": colour, "marker": MARKERS[place % len(MARKERS)]} for place, colour in enumerate(colours)
+    ]
+    axes = frame.panels(len(parts), ax)
+    for each, (names, _, part) in zip(axes, parts, strict=True):
+        for value, style in zip(series, styles, strict=True):
+            if by:
+                _draw(
+                    each,
+                    part[part[by].isna() if pd.isna(value) else part[by].isin([value])],
+                    x,
+                    names[0],
+                    style,
+                )
+            elif value in names:
+                _draw(each, part, x, value, style)
+        _scale(each, table[names], kinds[names[0]])
+        frame.label(
+            each, reading.value_ticks(each.xaxis, part, x), "Chance" if kinds[names[0]] else _unit(names[0])
+        )
+    labels = [reading.words(by, value) if by else reading.name_of(value) for value in series]
+    legend = [
+        (Line2D([], [], markersize=4, **style), name) for style, name in zip(styles, labels, strict=True)
+    ]
+    subject = listed([spoken(reading.name_of(name)).lower() for name in metrics]).capitalize()
+    subtitles = [
+        ", ".join(filter(None, [reading.name_of(names[0]) * (len(sets) > 1), words]))
+        for names, words, _ in parts
+    ]
+    cut_off = any(tables.cut_off_rows(table, name).any() for name in metrics)
+    caption = f"{tables.caption(table)} {CUT_OFF * cut_off}".strip()
+    title = reading.title(table, subject, [*keys, *metrics])
+    return frame.finish(axes, title, caption, legend if len(legend) > 1 else (), subtitles=subtitles)
+
+
+def _unit(metric: str) -> str:
+    return "Difficulty" if metric in ("break_even", "difficulty") else "Average"
+
+
+def _draw(ax: Axes, rows: pd.DataFrame, x: str, metric: str, style: dict[str, Any]) -> None:
+    rows = rows.sort_values(x)
+    xs, ys = rows[x].astype(float).to_numpy(), rows[metric].astype(float).to_numpy()
+    points = {"markersize": 3.2, "clip_on": False, **style}
+    if f"{metric}_exact" in rows:
+        # Exact rows joined to a sampled table have no _exact column of their own.
+        ax.plot(xs, rows[f"{metric}_exact"].fillna(rows[metric]), color=style["color"], linewidth=1.4)
+        ax.vlines(xs, rows[f"{metric}_low"], rows[f"{metric}_high"], color=style["color"], linewidth=1)
+        ax.plot(xs, ys, linestyle="none", **points)
+    else:
+        ax.plot(xs, ys, linewidth=1.4, markevery=max(1, len(xs) // 40), **points)
+    if (cut := tables.cut_off_rows(rows, metric).to_numpy()).any():
+        ax.plot(xs[cut], ys[cut], "x", color=INK, markersize=7, clip_on=False)
+
+
+def _scale(ax: Axes, values: pd.DataFrame, is_chance: bool) -> None:
+    """One scale for every panel of a metric, so that they can be compared by eye."""
+    low, high = min(0.0, float(values.min().min())), max(0.0, float(values.max().max()))
+    if is_chance:
+        percent_axis(ax.yaxis)
+    elif high >= 4:
+        whole_axis(ax.yaxis)
+    ax.set_ylim(1.1 * low, 1 if is_chance and high > 0.6 else 1.15 * high or (0.05 if is_chance else 1))
+    if low < 0:
+        ax.axhline(0, color=INK, linewidth=0.8)

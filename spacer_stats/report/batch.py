@@ -1,0 +1,161 @@
+"""Many reports in one go, and the page that sets them side by side."""
+
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from .. import balance, inputs, limits, plots
+from ..analysis.findings import findings
+from ..analysis.sweeps import sweep
+from ..analysis.typical import plain_check, trained_score, usual_difficulty
+from ..errors import SpacerError
+from ..files import PathLike, as_path, blaming
+from ..progress import tracked
+from ..rules import Character, Rules, RulesLike, load_rules
+from ..rules.loading import told_apart
+from ..rules.party import load_party
+from ..words import Readable
+from .document import TRIALS, Report, chart_kinds, house_style
+from .folders import slug, write_folder
+from .standard import standard_report
+
+TEAM = 3
+MOST_CHARTED = 12
+
+
+@dataclass(frozen=True, repr=False)
+class Batch(Readable):
+    """`index` is the page to open, `pages` has each report, and `failures` says why any is missing."""
+
+    index: Path | None
+    pages: list[Path]
+    failures: list[str]
+    seed: int
+
+    def lines(self) -> list[str]:
+        written = dict.fromkeys([*self.pages, *filter(None, [self.index])])
+        return [*(f"Wrote {page}" for page in written), *(f"Failed: {failure}" for failure in self.failures)]
+
+
+class _Order(NamedTuple):
+    """All that one report needs. A worker reads and writes no files, so it may be on another machine."""
+
+    folder: str
+    rules: Rules
+    party: tuple[Character, ...]
+    checked: balance.BalanceCheck | None
+
+
+def _make(order: _Order, charts: list[str], **sampling: Any) -> dict[str, bytes]:
+    return standard_report(order.rules, party=order.party, balance=order.checked, **sampling).files(charts)
+
+
+def write_reports(
+    rule_sets: RulesLike | Iterable[RulesLike],
+    out: PathLike,
+    *,
+    executor: Executor | None = None,
+    party: PathLike | None = None,
+    suite: PathLike | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    charts: str | Iterable[str] | None = None,
+    trials: int = TRIALS,
+    seed: int | None = None,
+) -> Batch:
+    """The standard report of each rule set in its own folder, and an index. A lone one goes in `out`.
+
+    A rule set that fails is listed in the result's `failures`, and the others are still written.
+    """
+    sources = inputs.several(rule_sets, "rule_sets", limits.REPORTS) or inputs.axis([], "rule_sets")
+    out, kinds = as_path(out, "The folder for reports"), chart_kinds(charts)
+    index = Report("Rule sets side by side", trials=trials, seed=seed)
+    loaded_suite = None if suite is None else balance.load_suite(suite)
+    orders, failures = [], []
+    for source, folder in zip(sources, _folders(sources), strict=True):
+        try:
+            rules = load_rules(source, overrides)
+            with blaming(f"Under {rules.name}"):
+                members = () if party is None else load_party(party, rules)
+                checked = balance.check(loaded_suite, rules) if loaded_suite else None
+            orders.append(_Order(folder, rules, members, checked))
+        except SpacerError as error:
+            failures.append(str(error))
+    # Workers already fill the cores.
+    make = partial(_make, charts=kinds, trials=index.trials, seed=index.seed, threads=1 if executor else None)
+    futures = [executor.submit(make, order) for order in orders] if executor else []
+    written = []
+    try:
+        for order in tracked(orders, "Writing reports", len(orders)) if len(orders) > 1 else orders:
+            try:
+                with blaming(order.rules.name):
+                    write_folder(out / order.folder, futures.pop(0).result() if executor else make(order))
+                written.append(order)
+            except SpacerError as error:
+                failures.append(str(error))
+    finally:
+        for future in futures:
+            future.cancel()
+    if written and len(sources) > 1:
+        _side_by_side(index, written, failures).write(out)
+    pages = [out / order.folder / "index.html" for order in written]
+    return Batch(out / "index.html" if written else None, pages, failures, index.seed)
+
+
+def _folders(sources: list[Any]) -> list[str]:
+    folders: list[str] = []
+    for source in sources:
+        name = load_rules(source).name if isinstance(source, Rules | None) else Path(str(source)).stem
+        folders.append(slug(name, folders))
+    return folders if len(folders) > 1 else [""]
+
+
+@house_style()
+def _side_by_side(report: Report, orders: list[_Order], failures: list[str]) -> Report:
+    rule_sets = told_apart(order.rules for order in orders)
+    score, difficulty = trained_score(rule_sets[0]), usual_difficulty(rule_sets[0])
+    report.heading("The reports")
+    report.links(
+        {f"{order.folder}/index.html": rules.name for order, rules in zip(orders, rule_sets, strict=True)}
+    )
+    if failures:
+        report.text("These could not be written:").bullets(failures)
+    tables, rows = [], []
+    for order, rules in zip(orders, rule_sets, strict=True):
+        counts = range(6 if rules.assistance else 1)
+        table = sweep(plain_check(rules), helper_count=counts, difficulty=difficulty, rules=rules)
+        tables.append(table.drop(columns="action"))
+        found, chances = findings(rules), table[table["score"] == score].set_index("helper_count")["success"]
+        row = {
+            "rule_set": rules.name,
+            "alone": chances.get(0),
+            f"with {TEAM} equal helpers": chances.get(TEAM),
+        }
+        row |= {
+            "crit_reading": table["criticals"][0],
+            "findings": len(found),
+            "most_serious": ", ".join(found["kind"].head(2)),
+        }
+        rows.append(
+            row | ({} if order.checked is None else {"balance": "passed" if order.checked else "FAILED"})
+        )
+    report.heading("Side by side").text(
+        f"The chance that score {score} passes a plain check at difficulty {difficulty}."
+    )
+    report.table(pd.DataFrame(rows), "side by side", chances=[f"with {TEAM} equal helpers"])
+    charted = pd.concat(tables[:MOST_CHARTED], ignore_index=True)
+    alone, teams = charted[charted["helper_count"] == 0], charted[charted["score"] == score]
+    report.chart(
+        plots.curves(alone, by="rules", ax=plots.blank()),
+        "A line for each rule set. Equal rules share one line.",
+    )
+    for metric in ("success", "critical_success", "critical_failure") if teams["helper_count"].any() else ():
+        chart = plots.curves(teams, "helper_count", "rules", metric, ax=plots.blank())
+        report.chart(chart, "What each further helper does under each rule set.")
+    if len(tables) > MOST_CHARTED:
+        report.text(f"The charts show the first {MOST_CHARTED} rule sets.")
+    return report.data(pd.concat(tables, ignore_index=True), "curves")

@@ -1,0 +1,77 @@
+"""Each action: its outcomes, and what it costs when played out."""
+
+from typing import Any
+
+import pandas as pd
+
+from ... import plots
+from ...analysis.sweeps import provenance, sweep
+from ...analysis.typical import legal_scores, trained_score, usual_opposition
+from ...degrees import DEGREES
+from ...questions.odds import odds
+from ...questions.play_out import play_out
+from ...rules import Rules, RulesLike, load_rules
+from ...rules.wording import action_words, outcome_words
+from ...words import spoken
+from ..document import Report, house_style
+
+MOST_HELPERS = 3
+
+
+@house_style()
+def actions(report: Report, rules: RulesLike = None) -> None:
+    """Each action with its outcomes and its played-out consequences."""
+    rules = load_rules(rules)
+    if not rules.actions:
+        return
+    report.heading("Actions")
+    report.text(
+        "Played out means repeated for as long as the rules say to roll again. There, a percentage is the "
+        "chance that something happens, and a plain number is an average."
+    )
+    for key in rules.actions:
+        report.heading(rules.title(key), 2)
+        report.text(action_words(rules, rules.actions[key]))
+        against = usual_opposition(rules, key) | {"rules": rules}
+        _outcomes(report, rules, key, against)
+        _played_out(report, rules, key, against)
+
+
+def _outcomes(report: Report, rules: Rules, key: str, against: dict[str, Any]) -> None:
+    action, one = rules.actions[key], odds(key, trained_score(rules), **against)
+    rows = [
+        (
+            spoken(degree),
+            outcome_words(outcome) if degree in action.rows else "As the plain result.",
+            one.degrees[degree],
+        )
+        for degree, outcome in zip(DEGREES, action.outcomes, strict=True)
+    ]
+    column = f"Chance for {one.title.removeprefix(rules.title(key) + ': ')}"
+    table = pd.DataFrame(rows[::-1], columns=["result", "what_happens", column]).assign(**provenance(rules))
+    report.table(table, f"{key} outcomes", chances=[column])
+
+
+def _played_out(report: Report, rules: Rules, key: str, against: dict[str, Any]) -> None:
+    action = rules.actions[key]
+    counts = range(MOST_HELPERS + 1 if action.takes_help and rules.assistance else 1)
+    table = sweep(key, helper_count=counts, play_out=True, **against)
+    by = "helper_count" if len(counts) > 1 else None
+    report.chart(plots.curves(table, by=by, ax=plots.blank()), "The chance that the first attempt succeeds.")
+    # The last effect is that of the worst result, which is what a player fears.
+    for effect in action.effect_names[-1:]:
+        text = rules.effects[effect].text if effect in rules.effects else ""
+        what = "The chance of this" if action.happens_once(effect) else "The average of this"
+        chart = plots.curves(table, by=by, metric=effect, ax=plots.blank())
+        report.chart(chart, f"{what}, played out: {text or spoken(effect)}.")
+    if action.repeats:
+        chart = plots.attempts(play_out(key, trained_score(rules), **against), ax=plots.blank())
+        report.chart(chart, "Pick a number of attempts along the bottom: the chance that it is over by then.")
+        scores = [score for score in rules.distinct_scores if score in legal_scores(rules)]
+        alone = table[(table["helper_count"] == 0) & table["score"].isin(scores)]
+        report.table(
+            alone,
+            f"{key} alone",
+            columns=["score", "difficulty", "succeeded", "attempts", "frames", *action.effect_names],
+        )
+    report.data(table, f"{key} played out")

@@ -1,0 +1,148 @@
+"""Sections that advise: when help pays, what to build, what difficulty to set, and who should do what."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ... import plots
+from ...analysis import builds as building
+from ...analysis import help as helping
+from ...analysis import inverse
+from ...analysis.sweeps import provenance
+from ...analysis.teams import best_team
+from ...analysis.typical import average_score, plain_check, trained_score, usual_difficulty, usual_opposition
+from ...errors import NotAllowedError, SpacerError
+from ...rules import Character, RulesLike, load_rules
+from ...words import counted, percent
+from ..document import Report, house_style
+
+TEAMS_TRIED = 6000
+
+
+@house_style()
+def help_value(report: Report, rules: RulesLike = None) -> None:
+    """When help pays."""
+    rules = load_rules(rules)
+    if not rules.assistance:
+        return
+    check, score, average = plain_check(rules), trained_score(rules), average_score(rules)
+    gains, evens = (
+        helping.help_value(check, score, rules=rules),
+        helping.break_even(check, score, rules=rules),
+    )
+    apart = helping.together_or_apart(check, score, [average, average], rules=rules)
+    report.heading("When help pays")
+    report.text(f"What one helper does for a primary with score {score}, by the helper's own score.")
+    report.chart(
+        plots.heat_map(gains, ax=plots.blank()),
+        "Blue is where the helper raises the chance, and orange where they lower it.",
+    )
+    if evens["break_even"].notna().any():
+        chart = plots.curves(evens, "helper_score", metric="break_even", ax=plots.blank())
+        report.chart(chart, "On or above the line a helper never does harm. Below it, go alone.")
+    chart = plots.curves(apart, "difficulty", metric=["together", "apart", "alone"], ax=plots.blank())
+    report.chart(chart, "Together is one assisted check. Apart is one try each, where any success will do.")
+    distinct = evens[evens["helper_score"].isin(rules.distinct_scores)]
+    report.table(distinct, "break even", columns=["helper_score", "verdict", "worst_loss", "best_gain"])
+    report.data(gains, "gain from help").data(apart, "together or apart")
+
+
+@house_style()
+def builds(report: Report, rules: RulesLike = None) -> None:
+    """The best and the worst ways to spend the creation points."""
+    rules = load_rules(rules)
+    if not rules.creation:
+        return
+    report.heading("Builds")
+    try:
+        table = building.builds(rules=rules)
+    except SpacerError as error:
+        report.text(f"The builds cannot be ranked. {error}")
+        return
+    best, worst = table["rating"].iloc[[0, -1]]
+    report.text(
+        f"A new character can spend all the points in {counted(len(table), 'way')}. A build's rating is its "
+        f"chance at difficulty {usual_difficulty(rules)}, averaged over the statistics. The best rate "
+        f"{percent(best)} and the worst {percent(worst)}."
+    )
+    # With equal weights, swapping two scores changes nothing, so one of each spread stands for the rest.
+    spreads = table[table[list(rules.statistics)].diff(axis=1).fillna(0).le(0).all(axis=1)]
+    chart = plots.ranking(spreads, ax=plots.blank())
+    report.chart(chart, "The best spreads of scores. Any other order of the same scores rates the same.")
+    report.data(spreads, "builds")
+
+
+@house_style()
+def ladder(report: Report, rules: RulesLike = None) -> None:
+    """The GM's difficulty ladder."""
+    rules = load_rules(rules)
+    table = inverse.ladder(plain_check(rules), rules=rules)
+    report.heading("The GM's difficulty ladder")
+    report.chart(
+        plots.ladder(table, ax=plots.blank()),
+        "Pick the character's score, or the nearest below it, and the chance that you want. Set that "
+        "difficulty.",
+    )
+    report.data(table, "ladder")
+
+
+@house_style()
+def crew(report: Report, party: Sequence[Character], rules: RulesLike = None) -> None:
+    """Who in a party should lead each action, and who should help."""
+    rules = load_rules(rules)
+    most = len(party) - 1
+    while (
+        most and len(party) * sum(math.comb(len(party) - 1, size) for size in range(most + 1)) > TEAMS_TRIED
+    ):
+        most -= 1
+    rows, reasons = [], []
+    for key in rules.actions or rules.statistics:
+        against = usual_opposition(rules, key)
+        try:
+            teams = best_team(key, None, party, max_helpers=most, rules=rules, **against)
+        except NotAllowedError as error:
+            reasons.append(str(error))
+            continue
+        best, alone = teams.iloc[0], teams[teams["helper_count"] == 0].iloc[0]
+        target = f"score {against['opponent']}" if "opponent" in against else str(best["difficulty"])
+        rows.append(
+            (
+                rules.title(key),
+                target,
+                best["primary"],
+                best["helpers"],
+                best["success"],
+                alone["primary"],
+                alone["success"],
+            )
+        )
+        reasons += (
+            [best["cannot_help"]]
+            if best["cannot_help"] and rules.action(key)[1].takes_help and rules.assistance
+            else []
+        )
+    report.heading("The crew")
+    limit = f", with up to {counted(most, 'helper')}" if most < len(party) - 1 else ""
+    report.text(f"For each action, the lead and helpers with the best chance on the first attempt{limit}.")
+    table = pd.DataFrame(
+        rows, columns=["action", "against", "lead", "helped_by", "success", "best_alone", "alone"]
+    )
+    report.table(table.assign(**provenance(rules)), "crew")
+    if reasons:
+        report.text("Left out:").bullets(reasons)
+    covered = building.coverage(party, rules=rules)
+    report.chart(
+        plots.ranking(covered, len(covered), ax=plots.blank()),
+        "The crew's best at each statistic, the weakest spot first.",
+    )
+    sheets = [
+        {
+            "name": each.name,
+            **each.sheet(rules),
+            "size": each.size,
+            "conditions": ", ".join(sorted(each.conditions)),
+        }
+        for each in party
+    ]
+    report.table(pd.DataFrame(sheets), "party")

@@ -1,0 +1,131 @@
+"""The success and crit curves."""
+
+from typing import Any
+
+import pandas as pd
+
+from ... import plots
+from ...analysis.sweeps import sweep
+from ...analysis.typical import (
+    average_score,
+    difficulty_range,
+    plain_check,
+    trained_score,
+    usual_difficulties,
+    usual_difficulty,
+)
+from ...questions.odds import odds
+from ...rules import Rules, RulesLike, load_rules
+from ...rules.loading import shipped_names
+from ...rules.wording import assistance_rule, criticals_ruling, has_criticals
+from ...words import spoken
+from ..document import Report, house_style
+
+MOST_HELPERS = 5
+CRITICALS = ("critical_success", "critical_failure")
+HOW_TO_READ = {
+    "success": "Find a score along the bottom and go up to a line: the chance to succeed at difficulty {}.",
+    "critical_success": "How often a roll at difficulty {} is a critical success. These are successes too.",
+    "critical_failure": "How often a roll at difficulty {} is a critical failure. Lower is safer.",
+}
+
+
+@house_style()
+def curves(report: Report, rules: RulesLike = None) -> None:
+    """Success and criticals by score and helper count, sampled and exact."""
+    rules = load_rules(rules)
+    metrics = ["success", *CRITICALS] if has_criticals(rules) else ["success"]
+    other = _other_reading(rules)
+    teams: dict[str, int | None] = {"Rolling alone": None}
+    if rules.assistance:
+        fixed = average_score(rules)
+        teams = {"Helpers as good as the primary": None, f"Helpers of score {fixed}": fixed}
+    report.heading("Success and crit curves" if has_criticals(rules) else "Success curves")
+    report.text(
+        f"A plain check of {plain_check(rules)}; every statistic rolls alike. {assistance_rule(rules)} "
+        f"{criticals_ruling(rules)}"
+    )
+    tables = []
+    for heading, helper_score in teams.items():
+        tables.append(table := _sampled(report, rules, helper_score))
+        report.heading(heading, 2)
+        _charts(report, table, metrics, usual_difficulties(rules))
+    if other:
+        report.heading(f"Under {other[0]}'s criticals", 2)
+        report.text(f"The same rolls, read another way. {criticals_ruling(other[1])}")
+        for helper_score in teams.values():
+            tables.append(table := _sampled(report, other[1], helper_score))
+            _charts(
+                report,
+                table,
+                list(CRITICALS),
+                usual_difficulties(rules) if helper_score is None else [usual_difficulty(rules)],
+            )
+    report.data(pd.concat(tables, ignore_index=True), "curves")
+    _other_views(report, rules, tables[0])
+
+
+def _other_reading(rules: Rules) -> tuple[str, Rules] | None:
+    """These rules with a shipped game's criticals, since the reading moves the crit curves so much."""
+    settings = {"success_margin", "failure_margin", "naturals"}
+    for shipped in map(load_rules, reversed(shipped_names())):
+        reading = shipped.criticals.model_dump(include=settings)
+        if (
+            has_criticals(rules)
+            and has_criticals(shipped)
+            and reading != rules.criticals.model_dump(include=settings)
+        ):
+            game = spoken(shipped.name).title()
+            return game, load_rules(
+                rules, {"criticals": reading, "name": f"{rules.name} with {game}'s criticals"}
+            )
+    return None
+
+
+def _sampled(report: Report, rules: Rules, helper_score: int | None) -> pd.DataFrame:
+    counts = range(MOST_HELPERS + 1 if rules.assistance else 1)
+    axes: dict[str, Any] = {
+        "helper_count": counts,
+        "helper_score": helper_score,
+        "difficulty": usual_difficulties(rules),
+    }
+    return sweep(plain_check(rules), rules=rules, **axes, **report.sampling)
+
+
+def _charts(report: Report, table: pd.DataFrame, metrics: list[str], difficulties: list[int]) -> None:
+    for metric in metrics:
+        for difficulty in difficulties:
+            rows = table[table["difficulty"] == difficulty]
+            by = "helper_count" if rows["helper_count"].any() else None
+            report.chart(
+                plots.curves(rows, "score", by, metric, ax=plots.blank()),
+                HOW_TO_READ[metric].format(difficulty),
+            )
+
+
+def _other_views(report: Report, rules: Rules, sampled: pd.DataFrame) -> None:
+    check, score, difficulty = plain_check(rules), trained_score(rules), usual_difficulty(rules)
+    usual = sampled[sampled["difficulty"] == difficulty]
+    metrics = ["success", *CRITICALS] if has_criticals(rules) else ["success"]
+    report.heading("Other views", 2)
+    for count in sorted({0, min(2, usual["helper_count"].max())}):
+        bands = plots.bands(usual[usual["helper_count"] == count], ax=plots.blank())
+        report.chart(
+            bands, "Each column is one score, split into how its rolls turn out, the best at the bottom."
+        )
+    if rules.assistance:
+        lines = plots.curves(usual[usual["score"] == score], "helper_count", metric=metrics, ax=plots.blank())
+        report.chart(lines, "What each further helper does for one score.")
+    wide = sweep(check, difficulty=difficulty_range(rules), rules=rules, **report.sampling)
+    lines = plots.curves(wide[wide["score"] == score], "difficulty", metric=metrics, ax=plots.blank())
+    report.chart(lines, "How one score's chances change as the task gets harder.")
+    report.chart(
+        plots.heat_map(wide, ax=plots.blank()), "Every score at every difficulty: the brighter, the likelier."
+    )
+    total = odds(check, score, difficulty=difficulty, rules=rules, **report.sampling)
+    if total.is_rolled:
+        chart = plots.distribution(total, ax=plots.blank())
+        report.chart(
+            chart, "How often each total comes up. Those right of the dashed line reach the difficulty."
+        )
+    report.data(wide, "by difficulty")

@@ -1,0 +1,85 @@
+"""Sections in words: what matters most, the balance check, and how the figures were made."""
+
+import numpy as np
+import pandas as pd
+
+from ...analysis.compare import changed_settings
+from ...analysis.findings import findings
+from ...balance import BalanceCheck
+from ...balance.results import SHIFT_HEADER, first_of
+from ...degrees import CHANCES
+from ...rules import RulesLike, load_rules
+from ...rules.wording import all_rulings, modifier_rows
+from ...words import number, percent
+from ..document import Report
+
+TOP_FINDINGS = 5
+
+
+def summary(report: Report, rules: RulesLike = None) -> None:
+    """The settings changed from the parent rule set, and the top findings."""
+    rules = load_rules(rules)
+    report.heading("What matters")
+    if rules.parent:
+        changes = changed_settings(rules.parent, rules)
+        if len(changes):
+            report.text(f"These rules differ from {rules.parent.name} in the settings below.")
+            report.table(changes, "changed settings")
+        else:
+            report.text(f"These rules have the same settings as {rules.parent.name}.")
+    found = findings(rules)
+    if found.empty:
+        report.text("The search for balance problems found none of the kinds that it knows.")
+    else:
+        report.text("The balance problems found by computing, most serious first:")
+        report.bullets(found["finding"].head(TOP_FINDINGS)).data(found, "findings")
+
+
+def balance(report: Report, result: BalanceCheck) -> None:
+    """The result of `balance.check`."""
+    report.heading("Balance check").text(result.headline)
+    rows = [
+        (
+            each.name,
+            "met" if each.passed else "MISSED",
+            " ".join(first_of([miss.text for miss in each.misses], 1)),
+        )
+        for each in result.worst_first
+    ]
+    report.table(pd.DataFrame(rows, columns=["target", "result", "worst_miss"]), "targets")
+    report.text(" ".join(result.drift.notes()))
+    if result.drift.shifts:
+        report.table(pd.DataFrame(result.drift.rows(), columns=SHIFT_HEADER), "drift")
+
+
+def method(report: Report, rules: RulesLike = None) -> None:
+    """The rulings, the seed, the trials, and how closely the report's sampled and exact figures agree."""
+    rules = load_rules(rules)
+    report.heading("Rulings and method")
+    modifiers = "; ".join(f"{scores}: {dice}" for scores, dice in modifier_rows(rules))
+    report.text(
+        f"A check is {rules.base_die} plus a modifier by score ({modifiers}). The figures rest on these "
+        "rulings:"
+    )
+    report.bullets(all_rulings(rules))
+    gaps, inside = [], []
+    for table in report.tables.values():
+        for name in (
+            str(column).removesuffix("_exact") for column in table if str(column).endswith("_exact")
+        ):
+            if name in CHANCES:
+                exact = table[f"{name}_exact"].dropna()
+                gaps += (table[name] - exact).dropna().abs().tolist()
+                inside += (
+                    (table[f"{name}_low"][exact.index] <= exact)
+                    & (exact <= table[f"{name}_high"][exact.index])
+                ).tolist()
+    if gaps:
+        report.text(
+            f"The sampled curves roll {report.trials:,} trials a team, with seed {report.seed}; the same "
+            "seed gives the same report. Everything marked exact is worked out without sampling.\n\nOver "
+            f"{len(gaps):,} sampled chances, the largest gap from the exact value is "
+            f"{number(100 * max(gaps))} percentage points, and {percent(float(np.mean(inside)))} of the 95% "
+            "intervals hold the exact value. That share wanders around 95%, because the rows of one team "
+            "share their rolls."
+        )

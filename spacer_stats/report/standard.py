@@ -1,0 +1,46 @@
+"""The standard report of a rule set."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from .. import inputs, limits
+from ..balance import BalanceCheck
+from ..errors import SpacerError
+from ..progress import tracked
+from ..rules import Character, RulesLike, load_rules
+from . import sections
+from .document import TRIALS, Report
+
+
+def standard_report(
+    rules: RulesLike = None,
+    *,
+    party: Iterable[Character] = (),
+    balance: BalanceCheck | None = None,
+    trials: int = TRIALS,
+    seed: int | None = None,
+    threads: int | None = None,
+) -> Report:
+    """Every standard section that the rule set has a subject for. Call `write(folder)` on the result."""
+    rules = load_rules(rules)
+    members = inputs.several(party, "party", limits.HELPERS)
+    if not all(isinstance(member, Character) for member in members):
+        raise SpacerError("A report's party is a list of Characters, such as load_party gives.")
+    report = Report(f"{rules.name}: odds and balance", trials=trials, seed=seed, threads=threads)
+    usual = (
+        sections.summary,
+        sections.curves,
+        sections.help_value,
+        sections.actions,
+        sections.builds,
+        sections.ladder,
+    )
+    steps: list[Callable[[], None]] = [partial(section, report, rules) for section in usual]
+    if members:
+        steps.append(partial(sections.crew, report, members, rules))
+    if balance is not None:
+        steps.append(partial(sections.balance, report, balance))
+    for step in tracked(steps, "Working out the report", len(steps)):
+        step()
+    sections.method(report, rules)
+    return report

@@ -1,0 +1,107 @@
+"""Our tables as a reader sees them: which columns are chances, the cells, and the caption."""
+
+from collections.abc import Collection
+from typing import Any
+
+import pandas as pd
+
+from .degrees import COLUMNS
+from .words import number, percent, points
+
+NOT_CHANCES = ("attempts", "frames", "break_even", "difficulty")
+CHANCE_COLUMNS = (
+    *COLUMNS,
+    *("alone", "assisted", "together", "apart", "rating", "party_rating", "weight", "wanted", "disturbance"),
+)
+POINT_COLUMNS = ("gain", "worst_loss", "best_gain")
+# The note under a table says what these hold.
+NOTED_COLUMNS = (
+    "criticals",
+    "trials",
+    "seed",
+    "weights",
+    "averages",
+    "cut_off",
+    "roll",
+    "helper_roll",
+    "ranked_by",
+)
+
+
+def distinct(table: pd.DataFrame, column: str) -> list[Any]:
+    return [value for value in table[column].dropna().unique() if value != ""] if column in table else []
+
+
+def is_chance(table: pd.DataFrame, metric: str) -> bool:
+    averages = [name for names in distinct(table, "averages") for name in names.split(", ")]
+    return metric not in (*NOT_CHANCES, *averages) and bool(table[metric].abs().max() <= 1)
+
+
+def caption(
+    table: pd.DataFrame, sampled: str = "Points are sampled, with 95% intervals; lines are exact."
+) -> str:
+    def said(label: str, values: list[Any]) -> str:
+        return (
+            f"{label}: {'; '.join(map(str, values[:4]))}{'; and more' * (len(values) > 4)}." if values else ""
+        )
+
+    helped = table[table["helper_count"] > 0] if "helper_count" in table else table.iloc[:0]
+    helpers = distinct(helped, "helpers") or ["none"] * ("helper_count" in table)
+    if len(helpers) > 4 or isinstance(helpers and helpers[0], tuple):
+        scores = distinct(helped, "helper_score") if str(helpers[0]).startswith("score") else []
+        helpers = [f"scores {min(scores)} to {max(scores)}" if scores else "mixed teams"]
+    parts = [said("Rules", distinct(table, "rules")), said("Criticals", distinct(table, "criticals"))]
+    parts += [said("Helpers", helpers), said("Checks", distinct(table, "weights"))]
+    if trials := distinct(table, "trials"):
+        runs = " or ".join(f"{int(count):,}" for count in trials)
+        parts += [
+            f"{runs} trials a team, seed {' or '.join(str(int(s)) for s in distinct(table, 'seed'))}.",
+            sampled,
+        ]
+    elif "rules" in table:
+        parts.append("Exact.")
+    return " ".join(filter(None, parts))
+
+
+def cut_off_rows(table: pd.DataFrame, metric: str) -> "pd.Series[bool]":
+    """The rows whose played-out figure covers only the attempts up to max_attempts."""
+    is_played = "cut_off" in table and metric not in (
+        "success",
+        "failure",
+        "critical_success",
+        "critical_failure",
+    )
+    return (
+        table["cut_off"].eq(True) if is_played and metric != "unresolved" else pd.Series(False, table.index)
+    )
+
+
+def shown_columns(table: pd.DataFrame) -> list[Any]:
+    noted = [*NOTED_COLUMNS, *(name for name in ("rules", "helpers") if len(distinct(table, name)) == 1)]
+    return [
+        name for name in table if name not in noted and not str(name).endswith(("_low", "_high", "_exact"))
+    ]
+
+
+def cells_of(table: pd.DataFrame, column: Any, chances: Collection[str] = ()) -> list[str]:
+    names = list(table.columns)
+    is_played = (
+        "cut_off" in names
+        and "succeeded" in names
+        and names.index("succeeded") <= names.index(column) < names.index("cut_off")
+    )
+    as_percent = column in (*CHANCE_COLUMNS, *chances) or (is_played and is_chance(table, column))
+    show = points if column in POINT_COLUMNS else percent if as_percent else number
+    cut_off = cut_off_rows(table, column) if is_played else [False] * len(table)
+    return [
+        f"at least {_cell(value, show)}" if cut else _cell(value, show)
+        for value, cut in zip(table[column], cut_off, strict=True)
+    ]
+
+
+def _cell(value: Any, show: Any) -> str:
+    if isinstance(value, tuple | list):
+        return ", ".join(map(str, value)) or "nobody"
+    if pd.isna(value):
+        return "–"
+    return show(value) if isinstance(value, float) else str(value)
