@@ -89,6 +89,8 @@ def read_bars(lowest: int, bars: Floats, histogram: Histogram | None = None) -> 
     miss, clear = np.where(bars <= bars[::-1], bars, 1 - bars[::-1])
     between = np.where(miss[1:] <= clear[:-1], miss[1:] - miss[:-1], clear[:-1] - clear[1:])
     chances = np.concatenate([miss[:1], np.maximum(between, 0), clear[2:], miss[1:2], clear[1:2]])
+    # Without the last digit's noise an even chance prints as 0.5, not 0.49999999999999983.
+    chances = np.where(chances > 1e-3, chances.round(15), chances)
     return Curve(lowest, np.ascontiguousarray(chances.T), histogram)
 
 

@@ -84,12 +84,10 @@ def shown_columns(table: pd.DataFrame) -> list[Any]:
 
 
 def cells_of(table: pd.DataFrame, column: Any, chances: Collection[str] = ()) -> list[str]:
+    # The played-out figures stand after cut_off.
     names = list(table.columns)
-    is_played = (
-        "cut_off" in names
-        and "succeeded" in names
-        and names.index("succeeded") <= names.index(column) < names.index("cut_off")
-    )
+    is_played = "cut_off" in names and names.index(column) > names.index("cut_off")
+    is_played = is_played and table[column].dtype.kind == "f"
     as_percent = column in (*CHANCE_COLUMNS, *chances) or (is_played and is_chance(table, column))
     show = points if column in POINT_COLUMNS else percent if as_percent else number
     cut_off = cut_off_rows(table, column) if is_played else [False] * len(table)

@@ -18,10 +18,10 @@ def number(value: float) -> str:
 
 
 def percent(chance: float) -> str:
-    """Only the impossible shows as 0%, and only the certain as 100%."""
+    """Only the impossible shows as 0%, and only the certain, rounding error aside, as 100%."""
     if 0 < chance < 1e-6:
         return "<0.0001%"
-    if 0.9999 < chance < 1:
+    if 0.9999 < chance < 1 - 1e-12:
         return ">99.99%"
     return f"{number(100 * chance)}%"
 

@@ -118,7 +118,9 @@ def _grids(old: Rules, new: Rules) -> Iterator[Grid]:
     mixed: Any = {
         plain_name(name): shared[-1 - 2 * place % len(shared)] for place, name in enumerate(statistics)
     }
-    scores += [Character("a mixed character", size=1, **mixed)] * (old.statistics == new.statistics)
+    characters = [Character("a mixed character", size=1, **mixed), Character("a new character")]
+    characters = characters if old.statistics.keys() == new.statistics.keys() else []
+    scores += characters
     named = [
         name for name, number in old.difficulties.items() if new.difficulties.get(name, number) != number
     ]
@@ -141,3 +143,8 @@ def _grids(old: Rules, new: Rules) -> Iterator[Grid]:
             yield Grid(key, scores, options=options, **against)
             yield Grid(key, scores, [1, 3], options=options, **against)
             yield Grid(key, scores, 1, middle, options=options, **against)
+        if not characters:
+            continue
+        yield Grid(key, middle, helpers=characters[:1], **against)
+        for pick in (name for name in old.check_names if name in new.check_names) if opposed else ():
+            yield Grid(key, middle, opponent=characters[0], options={"opponent_statistic": pick})

@@ -100,7 +100,7 @@ def break_even(
             verdict = f"worth it from {even} up"
         rows.append(
             {"helper_score": helped.helpers[0].score, "break_even": even, "verdict": verdict}
-            | {"worst_loss": max(0.0, -gain.min()), "best_gain": max(0.0, gain.max())}
+            | {"worst_loss": min(0.0, gain.min()), "best_gain": max(0.0, gain.max())}
             | about_primary(scene, primary, None)
             | {"helper_roll": roll_words(scene.rules, helped.helpers[0].modifier)}
         )

@@ -34,7 +34,7 @@ def difficulty_for(
     (case,) = Grid(action, [who], helpers=[listed_helpers(helpers)], options=options).cases(load_rules(rules))
     ((difficulty, chance),) = _highest(case.check, [wanted])
     if difficulty is None:
-        problem = "Every difficulty leaves" if chance >= wanted else "No difficulty leaves"
+        problem = "Every difficulty leaves" if _reaches(chance, wanted) else "No difficulty leaves"
         raise SpacerError(f"{problem} a chance of {percent(wanted)}: it levels off at {percent(chance)}.")
     return difficulty
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from .. import inputs, limits
 from ..checks.explanation import team_words
-from ..checks.members import Member
+from ..checks.members import Member, member_for, sheet_of
 from ..checks.scene import Scene
 from ..degrees import CHANCES, COLUMNS, Floats
 from ..engines.blocks import Run, run_of
@@ -21,6 +21,7 @@ from ..questions.answer import is_chance
 from ..questions.play_out import MAX_ATTEMPTS
 from ..rules import Rules, RulesLike, load_rules
 from ..rules.loading import told_apart
+from ..rules.schema import Action
 from ..rules.wording import crit_reading
 from . import measure
 from .grid import Case, Grid, require_rows
@@ -70,7 +71,12 @@ def sweep(
     if (count := rows // len(grid.difficulties) // TEAMS_AT_ONCE) > 0:
         batches = tracked(batches, "Sweeping", count + 1)
     tables = [table_of(batch, figure_columns(batch, run, most), run) for batch in batches]
-    return tables[0] if len(tables) == 1 else pd.concat(tables, ignore_index=True)
+    if len(tables) == 1:
+        return tables[0]
+    # A batch leaves out the columns that it has no use for, such as another action's effects.
+    table = pd.concat(tables, ignore_index=True)
+    partial = [name for name in table if name != "opponent" and any(name not in each for each in tables)]
+    return table.fillna({name: UNUSED.get(str(name), 0.0) for name in partial})
 
 
 def table_of(cases: Sequence[Case], figures: Columns, run: Run | None = None) -> pd.DataFrame:
@@ -134,7 +140,8 @@ def about_helpers(case: Case) -> Columns:
         score, words = check.primary.score, MATCHING
     else:
         score, words = team.score, f"score {team.score}"
-        roll = roll_words(rules, check.scene.helper(score, check.scene.helper_checks[0]).modifier)
+        helper = member_for(sheet_of(score, "helper", rules), check.scene.helper_checks[0], rules)
+        roll = roll_words(rules, helper.modifier)
     return {"helper_count": len(check.helpers), "helper_score": score, "helpers": words, "helper_roll": roll}
 
 
@@ -169,7 +176,7 @@ def figure_columns(cases: Sequence[Case], run: Run | None, max_attempts: int | N
 def _played_columns(cases: Sequence[Case], run: Run | None, max_attempts: int) -> Columns:
     rows = []
     for played in measure.play_outs(cases, run, max_attempts):
-        row: Columns = played.all_figures | {"cut_off": played.cut_off}
+        row: Columns = {"cut_off": played.cut_off, **played.all_figures}
         for name, exact in played.exact_figures.items() if run else ():
             row[f"{name}_low"], row[f"{name}_high"] = played.interval(name)
             row[f"{name}_exact"] = exact
@@ -177,7 +184,12 @@ def _played_columns(cases: Sequence[Case], run: Run | None, max_attempts: int) -
     # An effect that one action lacks is 0 there.
     names = dict.fromkeys(name for row in rows for name in row)
     columns: Columns = {name: np.array([row.get(name, 0.0) for row in rows]) for name in names}
-    actions = {case.check.scene: case.check.scene.action for case in cases}.values()
-    effects = dict.fromkeys(name for action in actions for name in action.effect_names)
-    means = [name for name in effects if not all(is_chance(name, action) for action in actions)]
-    return columns | {"averages": ", ".join(["attempts", "frames", *means])}
+    averages = [_averages(case.check.scene.action) for case in cases]
+    return columns | {"averages": column(averages).repeat(len(cases[0].difficulties))}
+
+
+def _averages(action: Action) -> str:
+    """The played-out columns that hold a mean. The others hold a chance."""
+    return ", ".join(
+        name for name in ("attempts", "frames", *action.effect_names) if not is_chance(name, action)
+    )

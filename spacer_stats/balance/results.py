@@ -87,10 +87,12 @@ class BalanceCheck(Readable):
 
     @property
     def headline(self) -> str:
+        drift = "" if self.drift.passed else ", and the baseline check failed"
         met = sum(target.passed for target in self.targets)
         return (
             f"Balance check {'passed' if self.passed else 'FAILED'}: {self.suite} under {self.rules.name} "
-            f"(criticals: {crit_reading(self.rules)}). {met} of {counted(len(self.targets), 'target')} met."
+            f"(criticals: {crit_reading(self.rules)}). {met} of {counted(len(self.targets), 'target')} "
+            f"met{drift}."
         )
 
     def lines(self) -> list[str]:

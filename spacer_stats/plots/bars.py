@@ -62,7 +62,7 @@ def _rows(ax: Any, labels: list[str], values: Any, texts: Sequence[str], colours
         axes.text(
             0.005,
             place - 0.24,
-            short(label, 84),
+            short(label, 76),
             transform=axes.get_yaxis_transform(),
             fontsize=8,
             **as_text(label),

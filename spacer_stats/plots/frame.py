@@ -23,7 +23,7 @@ from .style import FAINT, GRID, INK, as_text, short
 Chart = Any  # one Axes, or an array of them where there are panels
 
 # Sizes are in inches. Fixed margins draw in half the time of an automatic layout.
-WIDTH, HEIGHT, LEFT, RIGHT, BELOW = 4.3, 2.6, 0.72, 0.18, 0.66
+WIDTH, HEIGHT, LEFT, RIGHT, BELOW = 4.0, 2.5, 0.68, 0.16, 0.64
 MOST_PANELS = 24
 OURS = "spacer_stats chart"
 # Matplotlib's settings are global, so only one thread may draw at a time.
@@ -58,7 +58,7 @@ def panels(count: int, ax: Any) -> list[Axes]:
         ]
     for each in axes:
         each.spines[["top", "right"]].set_visible(False)
-        each.tick_params(labelsize=8.5, colors=FAINT, labelcolor=INK, length=2.5)
+        each.tick_params(labelsize=8.3, colors=FAINT, labelcolor=INK, length=2.5)
         each.set_axisbelow(True)
     return axes
 
@@ -95,9 +95,9 @@ def finish(
         ax.set_title(short(subtitle, 62), fontsize=9, loc="left", **as_text(subtitle))
     rows, columns = first.get_gridspec().get_geometry() if first.get_label() == OURS else (1, 1)  # type: ignore[union-attr]
     width = columns * (WIDTH + LEFT + RIGHT)
-    headline, notes = _wrapped(title, width - 0.5, 11.8), _wrapped(caption, width - 0.2, 7.5)
+    headline, notes = _wrapped(title, width - 0.5, 11.8), _wrapped(caption, width - 0.2, 8)
     heading = {"fontsize": 11, "fontweight": "bold", "color": INK, **as_text(title)}
-    footing = {"fontsize": 7.5, "color": FAINT, "va": "top", **as_text(caption)}
+    footing = {"fontsize": 8, "color": FAINT, "va": "top", **as_text(caption)}
     key: dict[str, Any] = {"frameon": False, "handlelength": 1.5, "columnspacing": 1.1, "handletextpad": 0.4}
     key |= {
         "prop": {"size": 8.5, "family": as_text(*names)["fontfamily"]},
@@ -123,7 +123,7 @@ def finish(
         above_key = 0.16 + 0.21 * len(headline)
         above_panel = 0.24 * any(subtitles)
         top = above_key + 0.19 * (key_rows + bool(legend and legend_title)) + 0.1 + above_panel
-        foot = 0.1 + 0.125 * len(notes)
+        foot = 0.1 + 0.135 * len(notes)
         total = top + rows * height + (rows - 1) * (BELOW + above_panel) + BELOW + foot
         figure.set_size_inches(width, total)
         figure.subplots_adjust(
@@ -144,6 +144,9 @@ def finish(
         box = None
         if legend:
             ncols = math.ceil(len(names) / key_rows)
+            # Matplotlib fills a legend down the columns, and people read it along the rows.
+            order = sorted(range(len(names)), key=lambda place: place % ncols)
+            handles, names = [handles[place] for place in order], [names[place] for place in order]
             box = figure.legend(
                 handles, names, ncols=ncols, title=legend_title, title_fontsize=8.5, **key, **where
             )

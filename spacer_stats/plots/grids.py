@@ -102,5 +102,5 @@ def _cells(
         lightness = mesh.to_rgba(values)[..., :3] @ [0.3, 0.59, 0.11]
         for row, column in np.argwhere(~np.isnan(values)):
             ink = INK if lightness[row, column] > 0.52 else "white"
-            ax.text(column, row, show(values[row, column]), ha="center", va="center", fontsize=7.5, color=ink)
+            ax.text(column, row, show(values[row, column]), ha="center", va="center", fontsize=8.5, color=ink)
     return mesh

@@ -20,7 +20,7 @@ from ..files import PathLike, as_path, csv_bytes
 from ..plots import frame
 from ..progress import tracked
 from ..tables import caption, cells_of, shown_columns
-from ..words import printable, spoken
+from ..words import counted, printable, spoken
 from .folders import slug, write_folder
 
 TRIALS = 1_000_000
@@ -115,7 +115,11 @@ class Report:
     def data(self, table: pd.DataFrame, name: str) -> Self:
         """A table that is too long to read: only its CSV, and a link to it."""
         return self._add(
-            "table", file=self._store(table, name), header=[], rows=[], note=f"{len(table):,} rows."
+            "table",
+            file=self._store(table, name),
+            header=[],
+            rows=[],
+            note=f"The data, in {counted(len(table), 'row')}:",
         )
 
     def table(

@@ -109,7 +109,7 @@ class Model(BaseModel):
         try:
             return cls.model_validate(settings)
         except ValidationError as error:
-            raise SpacerError(_problem(error.errors()[0])) from None
+            raise SpacerError(_problem(error.errors()[0], settings, cls.known_keys())) from None
 
 
 class _UnknownKeyError(ValueError):
@@ -118,15 +118,22 @@ class _UnknownKeyError(ValueError):
         self.key = key
 
 
-def _problem(error: Mapping[str, Any]) -> str:
+def _problem(error: Mapping[str, Any], settings: Mapping[str, Any], top_keys: list[str]) -> str:
     place = [part for part in error["loc"] if part != "[key]"]
     context = error.get("ctx", {})
     if isinstance(context.get("error"), _UnknownKeyError):
         place.append(context["error"].key)
     if "error" in context:
         problem = str(context["error"])
+        if isinstance(context["error"], _UnknownKeyError) and len(place) > 1 and place[-1] in top_keys:
+            problem += f" If you mean the file's own {place[-1]}, move it above the first [table]."
     elif error["type"] == "missing":
         problem = "this setting is missing."
+        # A misspelt name starts a new entry, which then lacks its settings.
+        if len(place) == 3 and isinstance(table := settings[place[0]], dict):
+            problem += (
+                f" Or is {place[1]!r} misspelt? {hint(place[1], (key for key in table if key != place[1]))}"
+            )
     else:
         problem = f"it {EXPECTED.get(error['type'], error['msg'])}, not {shown(error['input'])}."
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)

@@ -14,6 +14,7 @@ from .loading import RulesLike, load_rules
 from .rule_set import Rules
 
 OTHER_COLUMNS = ("name", "size", "conditions", "frames", "level")
+REMARKS = ("notes", "note", "player", "comments", "comment", "description")
 SEPARATORS = ",;\t|"
 SHORTEST_ABBREVIATION = 3
 ONE_TABLE = "The header, with a 'name' column, must be the first row, with no title above it."
@@ -90,7 +91,9 @@ def _columns(header: list[str], rows: list[list[str]], rules: Rules) -> dict[str
         if meanings[place]:
             continue
         column = f"the column {heading!r}" if heading else f"column {place + 1}, which has no heading,"
-        has_numbers = any(re.fullmatch(r"\W*\d[\d\W]*", row[place]) for row in rows)
+        has_numbers = inputs.plain_name(heading) not in REMARKS and _holds_numbers(
+            [row[place] for row in rows]
+        )
         if missing and has_numbers:
             raise SpacerError(
                 f"{column} holds numbers but is not a statistic, and some statistics have no column. "
@@ -106,6 +109,13 @@ def _columns(header: list[str], rows: list[list[str]], rules: Rules) -> dict[str
     return columns
 
 
+def _holds_numbers(cells: list[str]) -> bool:
+    """Whether any cell is a number, or all start with one, as "14 (+d6)" does."""
+    filled = list(filter(None, cells))
+    all_start_so = bool(filled) and all(re.match(r"\W*\d", cell) for cell in filled)
+    return all_start_so or any(re.fullmatch(r"\W*\d[\d\W]*", cell) for cell in filled)
+
+
 def _character(cells: dict[str, str], rules: Rules) -> Character:
     name = cells.pop("name")
     if not name:
@@ -117,7 +127,10 @@ def _character(cells: dict[str, str], rules: Rules) -> Character:
     for key, cell in cells.items():
         if not cell and key in rules.statistics:
             raise SpacerError(f"{name}'s {key} is blank. Give every score.")
-    numbers = {key: inputs.whole(cell, f"{name}'s {key}") for key, cell in cells.items() if cell}
+    # A spreadsheet with decimal commas writes 14 as 14,0.
+    numbers = {
+        key: inputs.whole(re.sub(",00?$", "", cell), f"{name}'s {key}") for key, cell in cells.items() if cell
+    }
     character = Character(name, conditions=conditions, **numbers)
     character.sheet(rules)
     return character

@@ -142,20 +142,22 @@ def all_rulings(rules: Rules) -> list[str]:
 
 def _condition_words(item: Conditional) -> str:
     return "".join(
-        f" {word} {spoken(name)}" for word, name in (("if", item.when), ("unless", item.unless)) if name
+        f" {word} {'the try before succeeded' if name == AFTER_SUCCESS else spoken(name)}"
+        for word, name in (("if", item.when), ("unless", item.unless))
+        if name
     )
 
 
 def _effect_words(effect: Effect) -> str:
     amount = "" if effect.amount == "1" else f"{effect.amount} "
     save = f", unless a {spoken(effect.save.check)} reaches {effect.save.difficulty}" if effect.save else ""
-    return f"{amount}{effect.add}{_condition_words(effect)}{save}"
+    return f"{amount}{spoken(effect.add)}{_condition_words(effect)}{save}"
 
 
 def outcome_words(outcome: Outcome) -> str:
     words = [outcome.text]
     if outcome.effects:
-        words.append(f"Counts: {'; '.join(map(_effect_words, outcome.effects))}.")
+        words.append(f"Effect: {'; '.join(map(_effect_words, outcome.effects))}.")
     if again := outcome.again:
         changes = [f"{again.bonus:+} to the roll"] * bool(again.bonus)
         changes += [f"{again.difficulty:+} to the difficulty"] * bool(again.difficulty)

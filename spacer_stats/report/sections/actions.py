@@ -67,11 +67,17 @@ def _played_out(report: Report, rules: Rules, key: str, against: dict[str, Any])
     if action.repeats:
         chart = plots.attempts(play_out(key, trained_score(rules), **against), ax=plots.blank())
         report.chart(chart, "Pick a number of attempts along the bottom: the chance that it is over by then.")
+        opposition = (
+            f"against score {against['opponent']}"
+            if "opponent" in against
+            else f"at difficulty {table['difficulty'][0]}"
+        )
         scores = [score for score in rules.distinct_scores if score in legal_scores(rules)]
         alone = table[(table["helper_count"] == 0) & table["score"].isin(scores)]
+        report.text(f"Played out alone, {opposition}:")
         report.table(
             alone,
             f"{key} alone",
-            columns=["score", "difficulty", "succeeded", "attempts", "frames", *action.effect_names],
+            columns=["score", "succeeded", "attempts", "frames", *action.effect_names],
         )
     report.data(table, f"{key} played out")

@@ -124,11 +124,14 @@ def crew(report: Report, party: Sequence[Character], rules: RulesLike = None) ->
         )
     report.heading("The crew")
     limit = f", with up to {counted(most, 'helper')}" if most < len(party) - 1 else ""
-    report.text(f"For each action, the lead and helpers with the best chance on the first attempt{limit}.")
+    report.text(
+        f"For each action, the lead and helpers with the best chance on the first attempt{limit}. Alone is "
+        "the best that anyone does without help."
+    )
     table = pd.DataFrame(
         rows, columns=["action", "against", "lead", "helped_by", "success", "best_alone", "alone"]
     )
-    report.table(table.assign(**provenance(rules)), "crew")
+    report.table(table.assign(**provenance(rules)), "crew", columns=table.columns.drop("best_alone"))
     if reasons:
         report.text("Left out:").bullets(reasons)
     covered = building.coverage(party, rules=rules)

@@ -51,16 +51,12 @@ def curves(report: Report, rules: RulesLike = None) -> None:
         report.heading(heading, 2)
         _charts(report, table, metrics, usual_difficulties(rules))
     if other:
-        report.heading(f"Under {other[0]}'s criticals", 2)
-        report.text(f"The same rolls, read another way. {criticals_ruling(other[1])}")
-        for helper_score in teams.values():
-            tables.append(table := _sampled(report, other[1], helper_score))
-            _charts(
-                report,
-                table,
-                list(CRITICALS),
-                usual_difficulties(rules) if helper_score is None else [usual_difficulty(rules)],
-            )
+        game, reread = other
+        for heading, helper_score in teams.items():
+            tables.append(table := _sampled(report, reread, helper_score))
+            report.heading(f"{game}'s criticals: {heading.lower()}", 2)
+            report.text(f"The same rolls, read another way. {criticals_ruling(reread)}")
+            _charts(report, table, list(CRITICALS), usual_difficulties(rules))
     report.data(pd.concat(tables, ignore_index=True), "curves")
     _other_views(report, rules, tables[0])
 
@@ -93,14 +89,15 @@ def _sampled(report: Report, rules: Rules, helper_score: int | None) -> pd.DataF
 
 
 def _charts(report: Report, table: pd.DataFrame, metrics: list[str], difficulties: list[int]) -> None:
+    by = "helper_count" if table["helper_count"].any() else None
     for metric in metrics:
-        for difficulty in difficulties:
-            rows = table[table["difficulty"] == difficulty]
-            by = "helper_count" if rows["helper_count"].any() else None
-            report.chart(
-                plots.curves(rows, "score", by, metric, ax=plots.blank()),
-                HOW_TO_READ[metric].format(difficulty),
-            )
+        rows = [table[table["difficulty"] == difficulty] for difficulty in difficulties]
+        charts = [plots.curves(each, "score", by, metric, ax=plots.blank()) for each in rows]
+        # Charts that stand side by side share a scale.
+        top = max(chart.get_ylim()[1] for chart in charts)
+        for chart, difficulty in zip(charts, difficulties, strict=True):
+            chart.set_ylim(0, top)
+            report.chart(chart, HOW_TO_READ[metric].format(difficulty))
 
 
 def _other_views(report: Report, rules: Rules, sampled: pd.DataFrame) -> None:

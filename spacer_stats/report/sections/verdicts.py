@@ -46,7 +46,9 @@ def balance(report: Report, result: BalanceCheck) -> None:
         )
         for each in result.worst_first
     ]
-    report.table(pd.DataFrame(rows, columns=["target", "result", "worst_miss"]), "targets")
+    columns = ["target", "result", "worst_miss"]
+    shown = columns[:2] if all(each.passed for each in result.targets) else columns
+    report.table(pd.DataFrame(rows, columns=columns), "targets", columns=shown)
     report.text(" ".join(result.drift.notes()))
     if result.drift.shifts:
         report.table(pd.DataFrame(result.drift.rows(), columns=SHIFT_HEADER), "drift")
