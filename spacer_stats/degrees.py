@@ -5,6 +5,8 @@ bar when its total plus some slack reaches the difficulty. The slack depends onl
 whether the natural was low, ordinary or high, so one 3 x 3 table holds any reading of the criticals.
 """
 
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +26,7 @@ NO_ROLL = (0.0, 0.0, 1.0, 0.0, 0.0, 1.0)
 FAR = 10**15
 
 
+@lru_cache(maxsize=64)
 def slack_table(naturals: str, success_margin: int, failure_margin: int, ties_fail: bool) -> Slack:
     """Rows are a low, an ordinary and a high natural. A margin of 0 is switched off."""
     safe = failure_margin - 1 if failure_margin else FAR
@@ -46,24 +49,28 @@ def telling_range(lowest: int, highest: int, slack: Slack) -> range:
 
 
 class Histogram(NamedTuple):
-    """Weights, as chances or counts, over three rows and the totals from `lowest` up."""
+    """Weights, as chances or counts, over three rows and the totals from `lowest` up.
+
+    Several histograms can be read at once, stacked along leading axes.
+    """
 
     lowest: int
     weights: Floats
 
     def tails(self) -> Floats:
         """The weight below each total, and at or above it. Summing from each end keeps small tails."""
-        tails = np.zeros((2, 3, self.weights.shape[1] + 1))
-        self.weights.cumsum(axis=1, out=tails[0, :, 1:])
-        self.weights[:, ::-1].cumsum(axis=1, out=tails[1, :, -2::-1])
+        *stack, width = self.weights.shape
+        tails = np.zeros((2, *stack, width + 1))
+        self.weights.cumsum(axis=-1, out=tails[0, ..., 1:])
+        self.weights[..., ::-1].cumsum(axis=-1, out=tails[1, ..., -2::-1])
         return tails
 
     def bars(self, slack: Slack, needed: range) -> Floats:
         """The weight that misses and that clears each bar, by the total needed. Rows are naturals."""
-        width = self.weights.shape[1]
+        *stack, _, width = self.weights.shape
         places = np.arange(needed.start, needed.stop) - self.lowest - np.array(slack)[:, :, None]
         places = np.minimum(np.maximum(places, 0), width) + np.arange(3)[:, None, None] * (width + 1)
-        bars: Floats = self.tails().reshape(2, -1).take(places, axis=1).sum(axis=1)
+        bars: Floats = self.tails().reshape(2, *stack, -1).take(places, axis=-1).sum(axis=-3)
         return bars
 
 
@@ -82,18 +89,24 @@ class Curve(NamedTuple):
         return row
 
 
-def read_bars(lowest: int, bars: Floats, histogram: Histogram | None = None) -> Curve:
-    """Turn the weights that miss and clear each bar into the chances of the degrees."""
+def read_bars(bars: Floats) -> Floats:
+    """Turn the weights that miss and clear each bar into a curve's chances."""
     # Working from the smaller side keeps a tiny chance accurate, and a certain one exactly 1.
-    bars = bars / (bars[0, 0, 0] + bars[1, 0, 0])
+    bars = np.moveaxis(bars / (bars[0, ..., :1, :1] + bars[1, ..., :1, :1]), -2, 1)
     miss, clear = np.where(bars <= bars[::-1], bars, 1 - bars[::-1])
     between = np.where(miss[1:] <= clear[:-1], miss[1:] - miss[:-1], clear[:-1] - clear[1:])
     chances = np.concatenate([miss[:1], np.maximum(between, 0), clear[2:], miss[1:2], clear[1:2]])
     # Without the last digit's noise an even chance prints as 0.5, not 0.49999999999999983.
-    chances = np.where(chances > 1e-3, chances.round(15), chances)
-    return Curve(lowest, np.ascontiguousarray(chances.T), histogram)
+    return np.moveaxis(np.where(chances > 1e-3, chances.round(15), chances), 0, -1)
 
 
-def read_histogram(histogram: Histogram, slack: Slack) -> Curve:
-    needed = telling_range(histogram.lowest, histogram.lowest + histogram.weights.shape[1] - 1, slack)
-    return read_bars(needed.start, histogram.bars(slack, needed), histogram)
+def read_histograms(histograms: Sequence[Histogram], slack: Slack) -> list[Curve]:
+    """Small histograms take little longer to read together than one does alone."""
+    stack = np.zeros((len(histograms), 3, max(each.weights.shape[1] for each in histograms)))
+    for rows, each in zip(stack, histograms, strict=True):
+        rows[:, : each.weights.shape[1]] = each.weights
+    needed = telling_range(0, stack.shape[-1] - 1, slack)
+    chances = read_bars(Histogram(0, stack).bars(slack, needed))
+    return [
+        Curve(each.lowest + needed.start, rows, each) for each, rows in zip(histograms, chances, strict=True)
+    ]

@@ -61,6 +61,8 @@ def flag(value: object, what: str) -> bool:
 
 
 def is_list(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return True
     if isinstance(value, np.ndarray):
         return value.ndim > 0
     # A model or a mapping iterates over its keys, which is never what the caller meant.

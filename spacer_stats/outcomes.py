@@ -30,11 +30,11 @@ def mean_of(dice: Dice) -> float:
     return dice.lowest + float(chances @ np.arange(len(chances)))
 
 
-def repeated(chances: Floats, times: int) -> Floats:
+def _repeated(chances: Floats, times: int) -> Floats:
     """The sum of several independent copies, by doubling."""
     if times == 1:
         return chances
-    half = repeated(chances, times // 2)
+    half = _repeated(chances, times // 2)
     doubled = np.convolve(half, half)
     return np.convolve(doubled, chances) if times % 2 else doubled
 
@@ -49,7 +49,7 @@ def higher_of_two(chances: Floats) -> Floats:
 def _term(term: Term) -> Floats:
     faces = _die(term.die)
     if not term.keep:
-        return repeated(faces, term.number)
+        return _repeated(faces, term.number)
     if term.keep > 0:
         return _highest(faces, term.number, term.kept)
     return _highest(faces[::-1], term.number, term.kept)[::-1]

@@ -61,8 +61,12 @@ class Grid:
             for opponent in map(scene.opponent, self.opponents):
                 difficulties = [scene.difficulty(each, opponent is not None) for each in self.difficulties]
                 for primary, team in product(primaries, self.teams):
-                    score = primary.score if team.score is None else team.score
-                    helpers = scene.helpers([score] * team.size if team.members is None else team.members)
+                    if team.members is None:
+                        helpers = scene.equal_helpers(
+                            primary.score if team.score is None else team.score, team.size
+                        )
+                    else:
+                        helpers = scene.helpers(team.members)
                     yield Case(Check(scene, primary, helpers, opponent), difficulties, team)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..checks.check import Check
 from ..checks.plain import Chain, Contest
 from ..checks.scene import Scene
-from ..degrees import COLUMNS, NO_ROLL, Floats
+from ..degrees import COLUMNS, NO_ROLL, Floats, Integers
 from ..engines import exact, monte_carlo
 from ..engines.blocks import Run
 from ..progress import tracked
@@ -26,20 +26,32 @@ def chances(cases: Sequence[Case], run: Run | None = None) -> Floats:
     places: dict[Contest, list[int]] = defaultdict(list)
     for place, case in enumerate(cases):
         places[case.check.contest].append(place)
+    contests = list(places)
     curves = (
-        monte_carlo.curves(list(places), run)
+        monte_carlo.curves(contests, run)
         if run
-        else tracked(map(exact.curve, places), "Working", len(places))
+        else tracked(exact.curves(contests), "Working", len(contests))
     )
-    result = np.empty((len(cases), len(cases[0].difficulties), len(COLUMNS)))
+    needed = difficulty_numbers(cases) + np.array([case.check.offset for case in cases])[:, None]
+    result = np.empty((*needed.shape, len(COLUMNS)))
     for curve, sharing in zip(curves, places.values(), strict=True):
         for place in sharing:
-            check, difficulties, _ = cases[place]
-            numbers = list(map(check.number_for, difficulties)) if None in difficulties else difficulties
-            result[place] = curve.at(np.array(numbers) + check.offset)
-            if check.needs_no_roll or check.can_be_trivial:
-                result[place, [not check.attempt(each).is_rolled for each in difficulties]] = NO_ROLL
+            result[place] = curve.at(needed[place])
+    for rows, (check, difficulties, _) in zip(result, cases, strict=True):
+        if check.needs_no_roll or check.can_be_trivial:
+            rows[[not check.attempt(each).is_rolled for each in difficulties]] = NO_ROLL
     return result
+
+
+def difficulty_numbers(cases: Sequence[Case]) -> Integers:
+    """Cases x difficulties. Most cases share one list, which is read only once."""
+    numbers = np.empty((len(cases), len(cases[0].difficulties)), np.int64)
+    for place, (check, difficulties, _) in enumerate(cases):
+        if place and difficulties is cases[place - 1].difficulties and None not in difficulties:
+            numbers[place] = numbers[place - 1]
+        else:
+            numbers[place] = [check.number_for(each) for each in difficulties]
+    return numbers
 
 
 def play_outs(cases: Sequence[Case], run: Run | None, max_attempts: object) -> Iterator[PlayOut]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ from .grid import Case, Grid, require_rows
 Columns = dict[str, Any]
 
 MATCHING = "as good as the primary"
+TEXT: Any = pd.Series([""]).dtype
 TEAMS_AT_ONCE = 4000
 UNUSED = {"opponent": None, "bonus": "0", "situation": "", "helper_roll": ""}
 LEADING = ("rules", "action", "score", "helper_count", "helper_score", "difficulty", "opponent", "bonus")
@@ -88,15 +90,20 @@ def table_of(cases: Sequence[Case], figures: Columns, run: Run | None = None) ->
         for case in cases
     ]
     about = {name: column(values).repeat(each) for name, values in used_columns(rows).items()}
-    about["difficulty"] = column([number for case in cases for number in case.difficulties])
+    if any(None in case.difficulties for case in cases):
+        about["difficulty"] = column([number for case in cases for number in case.difficulties])
+    else:
+        about["difficulty"] = measure.difficulty_numbers(cases).ravel()
     leading = {name: about.pop(name) for name in LEADING if name in about}
-    return pd.DataFrame(leading | figures | about | run_columns(run), copy=False)
+    return pd.DataFrame(
+        leading | figures | about | run_columns(run), pd.RangeIndex(len(cases) * each), copy=False
+    )
 
 
 def column(values: list[Any]) -> Any:
     """Whole numbers stay whole where some are missing."""
     if isinstance(values[0], str):
-        return pd.Series(values).array
+        return pd.array(values, dtype=TEXT)
     return pd.array(values, dtype="Int64") if None in values else np.array(values)
 
 
@@ -147,7 +154,7 @@ def about_helpers(case: Case) -> Columns:
 
 def used_columns(rows: Sequence[Columns]) -> dict[str, list[Any]]:
     """Rows as columns, less those that say nothing in any row."""
-    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    columns = {name: list(map(itemgetter(name), rows)) for name in rows[0]}
     return {
         name: values
         for name, values in columns.items()

@@ -13,7 +13,7 @@ from ..checks.check import Check
 from ..checks.members import Member, Participant
 from ..checks.plain import gather, spread
 from ..checks.scene import Options, Scene
-from ..degrees import CHANCES, COLUMNS, Floats
+from ..degrees import CHANCES, COLUMNS
 from ..engines import exact
 from ..engines.blocks import run_of
 from ..errors import NotAllowedError
@@ -22,7 +22,7 @@ from ..questions.play_out import MAX_ATTEMPTS
 from ..rules import Character, RulesLike
 from . import measure
 from .grid import Case, require_rows
-from .sweeps import about_primary, chance_columns, column, figure_columns, run_columns, used_columns
+from .sweeps import Columns, about_primary, column, figure_columns, run_columns, used_columns
 from .typical import usual_difficulties
 
 GOOD_CHANCES = ("success", "critical_success", "succeeded")
@@ -64,22 +64,22 @@ def all_teams(
         cases = [Case(Check(scene, each, team, rival), difficulties) for each in primaries for team in teams]
         figures = figure_columns(cases, run)
     else:
-        figures = chance_columns(_summed_teams(scene, primaries, teams, rival, difficulties))
+        figures = _summed_teams(scene, primaries, teams, rival, difficulties)
 
-    def by_primary(values: list[Any]) -> Any:
-        return column(values).repeat(len(crews) * len(difficulties))
+    def repeated(values: list[Any], times: int) -> Any:
+        # As categories, half a million texts take no time or room.
+        return (pd.Categorical(values) if isinstance(values[0], str) else column(values)).repeat(times)
 
-    def by_crew(values: list[Any]) -> Any:
-        return column(values * len(primaries)).repeat(len(difficulties))
-
+    each_primary = len(crews) * len(difficulties)
     about = used_columns([about_primary(scene, each, rival) for each in primaries])
+    names = [", ".join(map(str, crew)) or "none" for crew in crews]
     scenarios = {
-        "score": by_primary(about.pop("score")),
-        "helper_count": by_crew([len(crew) for crew in crews]),
-        "helpers": by_crew([", ".join(map(str, crew)) or "none" for crew in crews]),
-        "difficulty": column(difficulties).take(np.tile(np.arange(len(difficulties)), count)),
+        "score": repeated(about.pop("score"), each_primary),
+        "helper_count": repeated([len(crew) for crew in crews] * len(primaries), len(difficulties)),
+        "helpers": repeated(names * len(primaries), len(difficulties)),
+        "difficulty": column(difficulties)[np.tile(np.arange(len(difficulties)), count)],
     }
-    rest = {name: by_primary(values) for name, values in about.items()}
+    rest = {name: repeated(values, each_primary) for name, values in about.items()}
     return pd.DataFrame(scenarios | figures | rest | run_columns(run), copy=False)
 
 
@@ -89,28 +89,29 @@ def _summed_teams(
     teams: list[tuple[Member, ...]],
     opponent: Member | None,
     difficulties: list[int | None],
-) -> Floats:
-    """Primaries x teams x difficulties x columns. The first team is nobody."""
+) -> Columns:
+    """The chances of every primary with every team. The first team is nobody."""
     # The largest teams are held to the limits of any other check.
-    largest = [
-        Check(scene, primaries[0], team, opponent)
-        for team in teams
-        if team == team[:1] * len(teams[-1]) and team
-    ]
+    most = len(teams[-1])
+    largest = [Check(scene, primaries[0], team * most, opponent) for team in teams if len(team) == 1]
     widest = max(spread(check.contest.rolls[0].pool) for check in largest)
+    cells = widest * max(len(teams), len(CHANCES) * len(primaries) * len(difficulties))
     limits.require(
-        widest * max(len(teams), len(difficulties)), limits.RAW_CELLS // 4, "totals", "Lower max_helpers."
+        cells, limits.RAW_CELLS // 4, "totals to add", "Lower max_helpers, or give fewer difficulties."
     )
-    step = largest[0].raised_by // len(teams[-1])
-    pools = [gather(throw for helper in team for throw in largest[0].throws_of(helper)) for team in teams[1:]]
-    crews = [(pool, flat - step * len(team)) for (pool, flat), team in zip(pools, teams[1:], strict=True)]
-    chances = np.empty((len(primaries), len(teams), len(difficulties), len(COLUMNS)))
-    for place, primary in enumerate(primaries):
-        chances[place, :1] = measure.chances([Case(Check(scene, primary, (), opponent), difficulties)])
-        lead = Check(scene, primary, (), opponent, assisted=True)
-        needed = np.array([lead.attempt(each).needed for each in difficulties])
-        chances[place, 1:] = exact.with_each_crew(lead.contest, crews, needed)
-    return chances
+    rolls = {check.helpers[0]: check.throws_of(check.helpers[0]) for check in largest}
+    pools = [gather([throw for helper in team for throw in rolls[helper]]) for team in teams]
+    step = largest[0].raised_by // most
+    crews = [(pool, flat - step * len(team)) for (pool, flat), team in zip(pools, teams, strict=True)]
+    leads = [Check(scene, primary, (), opponent, assisted=True) for primary in primaries]
+    needs = [(lead.contest, np.array([lead.attempt(each).needed for each in difficulties])) for lead in leads]
+    columns = [COLUMNS.index(name) for name in CHANCES]
+    chances = exact.with_each_crew(needs, crews, columns)
+    alone = measure.chances(
+        [Case(Check(scene, primary, (), opponent), difficulties) for primary in primaries]
+    )
+    chances[:, :, 0] = np.moveaxis(alone[..., columns], -1, 0)
+    return dict(zip(CHANCES, chances.reshape(len(CHANCES), -1), strict=True))
 
 
 def best_team(

@@ -1,6 +1,5 @@
 """A team's check, at any difficulty, in the form that the engines take."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,7 +12,7 @@ from ..rules import Rules, RulesLike
 from ..rules.schema import AFTER_SUCCESS, ASSISTED, Effect
 from ..words import spoken
 from .members import Member, Part, member_for, total_of
-from .plain import Amount, Amounts, Attempt, Chain, Contest, Roll, Throw, gather, require_affordable
+from .plain import Amount, Amounts, Attempt, Chain, Contest, Roll, Throw, affordable, gather, summed
 from .scene import Scene
 
 
@@ -26,7 +25,7 @@ class Roller(NamedTuple):
 
     @property
     def added(self) -> Dice:
-        return self.member.modifier.plus(total_of(self.bonuses))
+        return self.member.modifier.plus(total_of(self.bonuses)) if self.bonuses else self.member.modifier
 
 
 class Check:
@@ -52,7 +51,6 @@ class Check:
         edge = (scene.advantage or self.mode == "advantage") - (scene.disadvantage or primary.hindered)
         self.lead = Roller(primary, edge, self._bonuses(primary))
         self.contest, flat = self._each_alone() if self.rolls_apart else self._summed()
-        require_affordable(self.contest)
         # The total that the contest needs is the difficulty plus this.
         self.offset = self.raised_by - flat
 
@@ -88,11 +86,10 @@ class Check:
         rules = self.scene.rules
         throws = [(Throw(self.lead.added), 1), *self.throws_of(self.opponent, sign=-1)]
         if self.mode == "sum":
-            for helper, times in Counter(self.helpers).items():
-                throws += self.throws_of(helper, times)
-        pool, flat = gather(throws)
-        roll = Roll(Throw(rules.base_die, self.lead.edge), pool)
-        return Contest((roll,), rules.naturals, _slack(rules, bool(self.opponent))), flat
+            for helper in dict.fromkeys(self.helpers):
+                throws += self.throws_of(helper, self.helpers.count(helper))
+        base, slack = Throw(rules.base_die, self.lead.edge), _slack(rules, bool(self.opponent))
+        return summed(base, tuple(throws), rules.naturals, slack)
 
     def _each_alone(self) -> tuple[Contest, int]:
         rules = self.scene.rules
@@ -102,9 +99,8 @@ class Check:
         )
         quorum = 1 if self.mode == "best" else (len(rolls) + 1) // 2
         against, flat = gather(self.throws_of(self.opponent))
-        return Contest(
-            tuple(rolls), rules.naturals, _slack(rules, bool(self.opponent)), quorum, against
-        ), -flat
+        slack = _slack(rules, bool(self.opponent))
+        return affordable(Contest(tuple(rolls), rules.naturals, slack, quorum, against)), -flat
 
     @property
     def needs_no_roll(self) -> bool:
@@ -156,11 +152,8 @@ class Check:
         if effect.save is None:
             return None
         rules, saver = self.scene.rules, self.saver(effect.save.check)
-        pool, flat = gather([(Throw(saver.modifier), 1)])
-        contest = Contest(
-            (Roll(Throw(rules.base_die, -saver.hindered), pool),), rules.naturals, _slack(rules)
-        )
-        require_affordable(contest)
+        base, modifier = Throw(rules.base_die, -saver.hindered), Throw(saver.modifier)
+        contest, flat = summed(base, ((modifier, 1),), rules.naturals, _slack(rules))
         difficulty = rules.difficulty(effect.save.difficulty)
         return Attempt(contest, difficulty - flat, _no_roll_below(rules.trivial_checks, difficulty))
 

@@ -34,15 +34,14 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Member:
+    """`score` is that of the first statistic rolled, and `hindered` means with disadvantage."""
+
     sheet: Sheet
     check: str
+    score: int
     parts: tuple[Part, ...]
     modifier: Dice
     hindered: bool
-
-    @property
-    def score(self) -> int:
-        return next(part.score for part in self.parts if part.score is not None)
 
     @property
     def given(self) -> Participant:
@@ -88,7 +87,8 @@ def sheet_of(who: object, role: str, rules: Rules) -> Sheet:
 def member_for(sheet: Sheet, check: str, rules: Rules, pick: str | None = None) -> Member:
     """`pick` is the caller's choice where a check offers the better of two."""
     parts, hindered = _parts(sheet, check, rules, pick)
-    return Member(sheet, check, tuple(parts), total_of(parts), hindered)
+    score = next(part.score for part in parts if part.score is not None)
+    return Member(sheet, check, score, tuple(parts), total_of(parts), hindered)
 
 
 def _parts(sheet: Sheet, check: str, rules: Rules, pick: str | None) -> tuple[list[Part], bool]:

@@ -116,7 +116,16 @@ def spread(pool: Pool) -> int:
     return sum(_size(throw)[0] * count for throw, count in pool)
 
 
-def require_affordable(contest: Contest) -> None:
+@lru_cache(maxsize=256)
+def summed(
+    base: Throw, throws: tuple[tuple[Throw, int], ...], naturals: tuple[int, int], slack: Slack
+) -> tuple[Contest, int]:
+    """The contest of one total, and the flat number that it leaves out."""
+    pool, flat = gather(throws)
+    return affordable(Contest((Roll(base, pool),), naturals, slack)), flat
+
+
+def affordable(contest: Contest) -> Contest:
     """Dice that are each within the limits can still be too much together."""
     pools = [((roll.base, 1), *roll.pool, *contest.against) for roll in set(contest.rolls)]
     widths = [spread(pool) for pool in pools]
@@ -128,3 +137,4 @@ def require_affordable(contest: Contest) -> None:
         width = max(widths) + max(flats) - min(flats)
         steps += sum(each**2 for each in widths) // 4 + 50 * len(flats) * contest.quorum * width
     limits.require(steps, limits.EXACT_STEPS, "steps to work out these dice", advice)
+    return contest

@@ -87,9 +87,14 @@ class Scene:
         checks = self.helper_checks * len(team) if len(self.helper_checks) == 1 else self.helper_checks
         if len(checks) != len(team):
             raise SpacerError(f"helpers_roll names {len(checks)} rolls for {counted(len(team), 'helper')}.")
-        return tuple(map(self.helper, team, checks))
+        return tuple(map(self._helper, team, checks))
 
-    def helper(self, who: object, check: str) -> Member:
+    def equal_helpers(self, score: int, count: int) -> tuple[Member, ...]:
+        if count and len(self.helper_checks) == 1:
+            return (self._helper(score, self.helper_checks[0]),) * count
+        return self.helpers([score] * count)
+
+    def _helper(self, who: object, check: str) -> Member:
         # A sweep asks for the same few helpers many times. True must not pass for a remembered 1.
         if type(who) not in (int, Character):
             return self._new_helper(who, check)

@@ -7,30 +7,34 @@ it needs when it runs, so that a quick question does not wait for pandas or matp
 import io
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 import typer
 
 from ..errors import SpacerError
-from . import advice, asking, projects
 from .printing import BAD_INPUT, complain
 
-app = typer.Typer(
-    help="Odds, charts and balance checks for tabletop game designers.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for commands in (asking.app, advice.app, projects.app):
-    app.add_typer(commands)
+
+def _app(first: str) -> typer.Typer:
+    """Setting up every command takes longer than `odds` does, so that one goes without the others."""
+    app = typer.Typer(
+        help="Odds, charts and balance checks for tabletop game designers.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for module in ("asking",) if first == "odds" else ("asking", "advice", "projects"):
+        app.add_typer(import_module(f".{module}", __name__).app)
+    return app
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    given = list(sys.argv[1:] if arguments is None else arguments)
+    given = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
-        code = app(given or ["--help"], prog_name="spacer-stats", standalone_mode=False)
+        code = _app(given[0])(given, prog_name="spacer-stats", standalone_mode=False)
     except SpacerError as error:
         complain(error)
         code = BAD_INPUT

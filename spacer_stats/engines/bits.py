@@ -12,11 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..degrees import Integers
+
 Rolled = NDArray[np.integer[Any]]
 # Equally likely values, from 0 up.
 Piece = tuple[int, ...]
 
-CODES = 2**16
+BYTES, CODES = 2**8, 2**16
+# Small enough for the processor's cache, and large enough that two threads do not wait on each other.
+CHUNK = 40_000
 
 
 class Bits:
@@ -36,6 +40,18 @@ class Bits:
             enough = spares.size >= rejected.size
             codes[rejected] = spares[: rejected.size] if enough else self.codes(rejected.size, limit)
         return codes
+
+    def byte_counts(self, count: int) -> Integers:
+        """How often each value comes up among so many random bytes."""
+        chunks, rest = divmod(count, 4 * CHUNK)
+        counts = np.bincount(self.codes(rest // 2 + 1).view("u1")[:rest], minlength=BYTES)
+        if chunks:
+            # Counting is the slowest step, and counting the bytes in pairs halves it.
+            pairs = np.zeros((BYTES, BYTES), np.int32)
+            for _ in range(chunks):
+                np.add.at(pairs.ravel(), self.codes(2 * CHUNK).astype(np.intp), np.int32(1))
+            counts += pairs.sum(axis=0) + pairs.sum(axis=1)
+        return counts
 
     def below(self, sides: int, count: int) -> Rolled:
         rounds = CODES // sides

@@ -5,6 +5,7 @@ the thread count nor anything else that is asked at the same time can change a r
 """
 
 import hashlib
+import math
 import os
 import secrets
 from collections import deque
@@ -20,7 +21,8 @@ from .bits import Bits
 
 Result = TypeVar("Result")
 
-LARGEST_BLOCK = 2**20
+# Work that keeps a number for each trial takes no more than this many at once.
+ARRAY_BLOCK = 2**20
 # A block takes a fraction of a second at most, so Ctrl-C never waits long for one.
 DICE_IN_BLOCK = 2**27
 DICE_WORTH_A_THREAD = 2**22
@@ -61,6 +63,7 @@ class Job(NamedTuple):
     rolled: object
     dice: int
     trials: int
+    keeps_arrays: bool = True
 
 
 def digest(rolled: object) -> int:
@@ -93,9 +96,14 @@ def in_blocks(
 
 def _blocks(jobs: Sequence[Job]) -> Iterator[tuple[int, int, int, int]]:
     for place, job in enumerate(jobs):
-        key, size = digest(job.rolled), max(1, min(LARGEST_BLOCK, DICE_IN_BLOCK >> job.dice.bit_length()))
-        for block, start in enumerate(range(0, job.trials, size)):
-            yield place, key, block, min(size, job.trials - start)
+        largest = max(
+            1, min(ARRAY_BLOCK if job.keeps_arrays else job.trials, DICE_IN_BLOCK >> job.dice.bit_length())
+        )
+        # Equal blocks in pairs keep two threads busy to the end.
+        count = 1 if job.trials <= min(largest, ARRAY_BLOCK) else 2 * math.ceil(job.trials / largest / 2)
+        key, (size, longer) = digest(job.rolled), divmod(job.trials, count)
+        for block in range(min(count, job.trials)):
+            yield place, key, block, size + (block < longer)
 
 
 def _in_order(

@@ -1,20 +1,38 @@
 """The exact engine: the chances of a contest, with no sampling."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby, islice
 
 import numpy as np
 
-from ..checks.plain import Attempt, Contest, Pool, Roll, Throw
-from ..degrees import NO_ROLL, Curve, Floats, Histogram, Integers, read_bars, read_histogram, telling_range
-from ..outcomes import CERTAIN, chances_of, higher_of_two, repeated
+from ..checks.plain import Attempt, Contest, Pool, Roll, Throw, spread
+from ..degrees import NO_ROLL, Curve, Floats, Histogram, Integers, read_bars, read_histograms, telling_range
+from ..outcomes import CERTAIN, chances_of, higher_of_two
+
+# Up to this spread of totals, a batch of histograms still fits in the processor's cache.
+SMALL, READ_AT_ONCE = 1000, 24
 
 
 @lru_cache(maxsize=256)
 def curve(contest: Contest) -> Curve:
     if len(contest.rolls) > 1:
         return _group_curve(contest)
-    return read_histogram(_histogram(contest.rolls[0], contest.naturals), contest.slack)
+    return read_histograms([_histogram(contest.rolls[0], contest.naturals)], contest.slack)[0]
+
+
+def curves(contests: Iterable[Contest]) -> Iterator[Curve]:
+    """A curve for each contest in turn."""
+    for slack, alike in groupby(contests, lambda each: each.slack if _is_small(each) else None):
+        if slack is None:
+            yield from map(curve, alike)
+        while slack and (batch := list(islice(alike, READ_AT_ONCE))):
+            yield from read_histograms([_histogram(each.rolls[0], each.naturals) for each in batch], slack)
+
+
+def _is_small(contest: Contest) -> bool:
+    (base, pool, _), *others = contest.rolls
+    return not others and spread(((base, 1), *pool)) < SMALL
 
 
 def degrees(attempt: Attempt) -> Sequence[float]:
@@ -22,21 +40,23 @@ def degrees(attempt: Attempt) -> Sequence[float]:
     return (curve(attempt.contest).row(attempt.needed) if attempt.is_rolled else NO_ROLL)[:4]
 
 
-def with_each_crew(contest: Contest, crews: Sequence[tuple[Pool, int]], needed: Integers) -> Floats:
-    """A single roll's chances with each crew's pool and number added: crews x needed x columns.
+def with_each_crew(
+    contests: Sequence[tuple[Contest, Integers]], crews: Sequence[tuple[Pool, int]], columns: Sequence[int]
+) -> Floats:
+    """Single rolls and the totals they need, with each crew's pool and number added.
 
     Whatever a crew rolls lowers what the primary needs by that much. So the answer is the primary's
     own curve, averaged over the crew's totals, and one matrix product does that for every crew.
+    The result is columns x contests x crews x needed.
     """
-    lowest, weights = _stacked(tuple(crews))
-    totals = np.arange(lowest, lowest + weights.shape[1])
-    chances = curve(contest).at(needed - totals[:, None]).reshape(len(totals), -1)
-    averaged: Floats = (weights @ chances).reshape(len(crews), len(needed), -1)
+    lowest, weights = _stacked(crews)
+    totals = np.arange(lowest, lowest + weights.shape[1])[:, None]
+    own = np.array([curve(contest).at(needed - totals)[..., columns] for contest, needed in contests])
+    averaged: Floats = weights @ np.ascontiguousarray(np.moveaxis(own, -1, 0))
     return np.minimum(averaged, 1, out=averaged)
 
 
-@lru_cache(maxsize=1)
-def _stacked(crews: tuple[tuple[Pool, int], ...]) -> tuple[int, Floats]:
+def _stacked(crews: Sequence[tuple[Pool, int]]) -> tuple[int, Floats]:
     sums = [(lowest + number, chances) for pool, number in crews for lowest, chances in [_sum(pool)]]
     start = min(lowest for lowest, _ in sums)
     weights = np.zeros((len(crews), max(lowest + len(chances) for lowest, chances in sums) - start))
@@ -58,11 +78,14 @@ def _sum(pool: Pool) -> tuple[int, Floats]:
     """The lowest total of a pool, and the chances from there up. Teams share most of the work."""
     if not pool:
         return 0, CERTAIN
-    if len(pool) == 1:
-        ((throw, count),) = pool
-        lowest, chances = _throw(throw)
-        return lowest * count, repeated(chances, count)
-    (low, first), (high, second) = _sum(pool[: len(pool) // 2]), _sum(pool[len(pool) // 2 :])
+    throw, count = pool[0]
+    if len(pool) > 1:
+        halves = pool[: len(pool) // 2], pool[len(pool) // 2 :]
+    elif count > 1:
+        halves = ((throw, count // 2),), ((throw, count - count // 2),)
+    else:
+        return _throw(throw)
+    (low, first), (high, second) = map(_sum, halves)
     return low + high, np.convolve(first, second)
 
 
@@ -76,9 +99,8 @@ def _by_natural(base: Throw, naturals: tuple[int, int]) -> Histogram:
 
 def _histogram(roll: Roll, naturals: tuple[int, int]) -> Histogram:
     base, (lowest, added) = _by_natural(roll.base, naturals), _sum(roll.pool)
-    return Histogram(
-        base.lowest + lowest + roll.flat, np.array([np.convolve(row, added) for row in base.weights])
-    )
+    weights = np.array([np.convolve(row, added) for row in base.weights])
+    return Histogram(base.lowest + lowest + roll.flat, weights)
 
 
 def _group_curve(contest: Contest) -> Curve:
@@ -100,4 +122,4 @@ def _group_curve(contest: Contest) -> Curve:
     reach = len(against) - 1
     padded = np.pad(bars, ((0, 0), (0, 0), (reach, reach)), mode="edge")
     averaged = np.array([[np.correlate(bar, against) for bar in side] for side in padded])
-    return read_bars(needed.start - least - reach, averaged)
+    return Curve(needed.start - least - reach, read_bars(averaged))

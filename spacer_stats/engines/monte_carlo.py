@@ -7,19 +7,19 @@ from operator import itemgetter
 import numpy as np
 
 from ..checks.plain import Contest
-from ..degrees import Curve, Floats, Histogram, Integers, read_bars, read_histogram
+from ..degrees import Curve, Floats, Histogram, Integers, read_bars, read_histograms
 from ..notation import Dice
-from .bits import Bits, Rolled
+from .bits import Bits
 from .blocks import Job, Run, in_blocks
-from .rolling import CHUNK, Roller, dice_count, dice_in, roll_dice, roller
-
-MOST_CELLS_TO_PAIR = 128
+from .rolling import Roller, dice_count, dice_in, roll_dice, roller
 
 
 def curves(contests: Sequence[Contest], run: Run) -> Iterator[Curve]:
     """A curve for each contest in turn. Every difficulty is read from the same rolls."""
     # The crit reading is left out of the digest, so two readings are compared on the same rolls.
-    jobs = [Job((each.rolls, each.against), dice_in(each), run.trials) for each in contests]
+    jobs = [
+        Job((each.rolls, each.against), dice_in(each), run.trials, keeps_arrays=False) for each in contests
+    ]
     blocks = in_blocks(lambda place, bits, trials: _count(roller(contests[place]), bits, trials), jobs, run)
     for place, results in groupby(blocks, itemgetter(0)):
         counts = sum(counts for _, counts in results)
@@ -40,11 +40,7 @@ def dice_totals(dice: Dice, run: Run) -> Floats:
 
 def _count(roller: Roller, bits: Bits, trials: int) -> Integers:
     if len(roller.members) == 1:
-        (cells,) = roller.members
-        counts = np.zeros(cells.size, np.int64)
-        while left := trials - int(counts.sum()):
-            counts += _tally(cells.roll(bits, min(left, CHUNK), spoil=True), cells.size)
-        return counts.reshape(3, -1)
+        return roller.members[0].count(bits, trials).reshape(3, -1)
     # For a group, count how far each bar is cleared. The two end bins stand for never and always.
     telling = roller.telling
     counts = np.zeros((3, len(telling) + 1), np.int64)
@@ -54,19 +50,7 @@ def _count(roller: Roller, bits: Bits, trials: int) -> Integers:
     return counts
 
 
-def _tally(cells: Rolled, size: int) -> Integers:
-    """How many trials fell in each cell, leaving out the spoiled ones."""
-    if size > MOST_CELLS_TO_PAIR or cells.itemsize > 1 or len(cells) % 2:
-        return np.bincount(cells, minlength=size)[:size]
-    # Counting is the slowest step for a lone roll, and counting pairs of trials halves it.
-    side = max(int(cells.max()) + 1, size)
-    first, second = cells.reshape(2, -1)
-    pairs = np.bincount(first * np.uint16(side) + second, minlength=side**2).reshape(side, side)
-    counts: Integers = pairs.sum(axis=0) + pairs.sum(axis=1)
-    return counts[:size]
-
-
 def _read(roller: Roller, counts: Floats) -> Curve:
     if len(roller.members) == 1:
-        return read_histogram(Histogram(roller.members[0].lowest, counts), roller.contest.slack)
-    return read_bars(roller.telling.start, Histogram(roller.telling.start - 1, counts).tails()[:, :, 1:-1])
+        return read_histograms([Histogram(roller.members[0].lowest, counts)], roller.contest.slack)[0]
+    return Curve(roller.telling.start, read_bars(Histogram(0, counts).tails()[:, :, 1:-1]))

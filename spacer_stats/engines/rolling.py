@@ -1,5 +1,6 @@
 """Rolling dice, pools and contests, many trials at once."""
 
+import math
 from collections import Counter
 from functools import lru_cache
 
@@ -8,10 +9,8 @@ import numpy as np
 from ..checks.plain import Contest, Pool, Roll, Throw, gather, spread
 from ..degrees import Integers, telling_range
 from ..notation import Dice, Die, Term
-from .bits import Bits, Piece, Rolled, table, tables_for
+from .bits import BYTES, CHUNK, Bits, Piece, Rolled, table, tables_for
 
-# Small enough for the processor's cache, and large enough that two threads do not wait on each other.
-CHUNK = 2**16
 FEW_TABLES = 5
 
 
@@ -92,6 +91,7 @@ class _Adder:
         spoiled = size if len(layout) <= FEW_TABLES else 0
         self.dtype = np.min_scalar_type(max(size, spread(pool)) + spoiled * len(layout))
         self.tables = [table(pieces, spoiled) for pieces in layout]
+        self.combinations = math.prod(len(piece) for pieces in layout for piece in pieces)
 
     def roll(self, bits: Bits, count: int, spoil: bool = False) -> Rolled:
         """With `spoil`, a trial may come back as `size` or more, and must then be thrown away."""
@@ -135,6 +135,21 @@ class Cells:
             cells += self.base_cells.take(roll_throw(self.base, bits, count) - self.base.lowest)
         return cells
 
+    def count(self, bits: Bits, trials: int) -> Integers:
+        """How many of so many trials fall in each cell."""
+        counts, adder = np.zeros(self.size, np.int64), self.adder
+        fits_a_byte = adder.combinations <= BYTES and not adder.others and not self.base
+        chunk = 2 * CHUNK if len(adder.tables) < 4 else CHUNK  # many tables leave less of the cache
+        while left := trials - int(counts.sum()):
+            if fits_a_byte:
+                # Each byte is one trial's dice. Those past the last whole round of the table are dropped.
+                fair = BYTES - BYTES % adder.combinations
+                np.add.at(counts, adder.tables[0].sums[:fair], bits.byte_counts(left)[:fair])
+            else:
+                cells = self.roll(bits, min(left, chunk), spoil=True)
+                counts += np.bincount(cells, minlength=self.size)[: self.size]
+        return counts
+
 
 class Roller:
     """Rolls a contest."""
@@ -172,9 +187,20 @@ class Roller:
         if len(self.members) > 1:
             parts = [self.group_reaches(bits, size) >= needed for size in self.group_chunks(count)]
             return np.concatenate([cleared.sum(axis=0, dtype=np.uint8) for cleared in parts])
-        (cells,) = self.members
-        by_cell = (self.reaches[cells] >= needed).sum(axis=0, dtype=np.uint8)
+        by_cell, (cells,) = self._by_cell(needed), self.members
         return np.concatenate([by_cell.take(cells.roll(bits, size), mode="wrap") for size in chunks(count)])
+
+    def degree_counts(self, bits: Bits, count: int, needed: int) -> list[int]:
+        """How many trials have each degree, which is quicker to find than which ones do."""
+        if len(self.members) > 1:
+            counts = np.bincount(self.degrees(bits, count, needed), minlength=4)
+        else:
+            counts = np.bincount(self._by_cell(needed), self.members[0].count(bits, count), minlength=4)
+        return [int(each) for each in counts]
+
+    def _by_cell(self, needed: int) -> Rolled:
+        degrees: Rolled = (self.reaches[self.members[0]] >= needed).sum(axis=0, dtype=np.uint8)
+        return degrees
 
 
 roller = lru_cache(maxsize=32)(Roller)

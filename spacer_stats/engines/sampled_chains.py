@@ -27,7 +27,13 @@ class _Group(NamedTuple):
 def job_for(chain: Chain, expected: Played, run: Run) -> Job:
     """The exact answer only sizes the blocks, the progress bar and the limit on cost."""
     dice = dice_in(chain.first.contest) + sum(_dice_in(each) for amounts in chain.effects for each in amounts)
-    return Job(chain[:-1], dice * round(expected.mean_attempts), run.trials)
+    only_counts = len(chain.first.contest.rolls) == 1 and all(
+        step is None and not amount.dice.terms and not amount.save
+        for amounts in chain.effects
+        for step, each in zip(chain.again, amounts, strict=True)
+        for amount in each
+    )
+    return Job(chain[:-1], dice * round(expected.mean_attempts), run.trials, keeps_arrays=not only_counts)
 
 
 def play(chain: Chain, job: Job, run: Run) -> Played:
@@ -89,17 +95,14 @@ def _play_block(chain: Chain, bits: Bits, trials: int) -> tuple[list[list[int]],
     return record, tallies
 
 
-def _degrees(attempt: Attempt, bits: Bits, count: int) -> Totals:
-    if not attempt.is_rolled:
-        return PLAIN_SUCCESS
-    return roller(attempt.contest).degrees(bits, count, attempt.needed)
-
-
 def _by_degree(attempt: Attempt, group: _Group, bits: Bits) -> list[tuple[int, _Group]]:
-    degrees = _degrees(attempt, bits, group.size)
-    if isinstance(degrees, int):
-        return [(degrees, group)]
-    parts = []
+    if not attempt.is_rolled:
+        return [(PLAIN_SUCCESS, group)]
+    rolls = roller(attempt.contest)
+    if all(isinstance(each, int) for each in group.totals):
+        sizes = rolls.degree_counts(bits, group.size, attempt.needed)
+        return [(degree, _Group(size, group.totals)) for degree, size in enumerate(sizes) if size]
+    degrees, parts = rolls.degrees(bits, group.size, attempt.needed), []
     for degree in range(4):
         chosen = degrees == degree
         size = int(np.count_nonzero(chosen))
@@ -113,9 +116,11 @@ def _by_degree(attempt: Attempt, group: _Group, bits: Bits) -> list[tuple[int, _
 
 def _add(totals: Totals, amounts: tuple[Amount, ...], bits: Bits, count: int) -> Totals:
     for dice, save, _ in amounts:
+        if save and not save.is_rolled:
+            continue
         rolled = np.maximum(roll_dice(dice, bits, count), 0) if dice.terms else max(dice.flat, 0)
         if save:
-            rolled = rolled * (_degrees(save, bits, count) < PLAIN_SUCCESS)
+            rolled = rolled * (roller(save.contest).degrees(bits, count, save.needed) < PLAIN_SUCCESS)
         totals = totals + rolled
     return totals
 

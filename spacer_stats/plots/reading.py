@@ -40,7 +40,8 @@ def checked(table: object, *columns: str | None) -> pd.DataFrame:
     for column in columns:
         if column is not None and column not in table.columns:
             raise unknown("column", column, map(str, table.columns))
-    return table.reset_index(drop=True)
+    categories = table.select_dtypes("category").columns
+    return table.astype(dict.fromkeys(categories, object)).reset_index(drop=True)
 
 
 def split(

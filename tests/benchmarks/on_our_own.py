@@ -1,0 +1,101 @@
+"""What has no peer: whole jobs, growth, memory and Ctrl-C. Each yields rows of (work, result)."""
+
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import spacer_stats as ss
+
+from .against_peers import sample
+from .timing import process, race, shown
+
+REPORTS = Path(__file__).parents[2] / "reports"
+PEAK = "print(next(line for line in open('/proc/self/status') if 'VmHWM' in line).split()[1])"
+
+
+def command(*arguments):
+    return process("-m", "spacer_stats", *arguments)
+
+
+def jobs():
+    party = [1, 4, 6, 8, 10, 12, 14, 14, 16, 18, 20, 2]
+    (team, suite), _ = race(
+        lambda: ss.best_team("lift", 16, party, difficulty=15),
+        command("balance", "check", REPORTS / "suite.toml"),
+    )
+    yield "`best_team`, a party of 12", shown(team)
+    yield "`balance check` of our suite, whole process", shown(suite)
+    score = ss.explore().controls["score"]
+    (redraw,), _ = race(lambda: setattr(score, "value", score.value % 20 + 1), rounds=9)
+    yield "`explore()`, a redraw in the kernel", shown(redraw)
+
+
+def reports():
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, f"step_{step}.toml") for step in range(5, 13)]
+        for step, file in enumerate(files, 5):
+            file.write_text(f'extends = "spacer"\n[assistance]\ndifficulty_per_helper = {step}\n')
+        (one,), _ = race(command("report", "--out", Path(folder, "one")), rounds=3)
+        (serial, paired), _ = race(
+            *(command("report", *files, "--jobs", n, "--out", Path(folder, str(n))) for n in (1, 2)), rounds=1
+        )
+    yield "the standard report, whole process", shown(one)
+    yield "8 reports, one job", f"{shown(serial)}: {serial / one:.1f} times one report"
+    yield "8 reports, two jobs", f"{shown(paired)}: {serial / paired:.2f} times faster"
+
+
+def growth():
+    for work, call in [
+        ("10^7 to 10^8 trials", lambda times: sample(3, 10**7 * times)),
+        ("10 to 100 helpers, sampled", lambda times: sample(10 * times, 10**6)),
+        ("10 to 100 helpers, exact", lambda times: sample(10 * times, None)),
+        (
+            "10^5 to 10^6 sweep rows, by difficulties",
+            lambda times: ss.sweep("cool", helper_count=range(5), difficulty=range(1000 * times)),
+        ),
+        (
+            "10^4 to 10^5 sweep rows, by teams",
+            lambda times: ss.sweep("cool", helper_count=range(5), difficulty=15, bonus=range(100 * times)),
+        ),
+    ]:
+        (small, large), _ = race(lambda call=call: call(1), lambda call=call: call(10), rounds=3)
+        yield work, f"{shown(small)} to {shown(large)}: {large / small:.1f} times"
+
+
+def memory():
+    for power in (7, 9) if sys.platform == "linux" else ():
+        question = f"ss.odds('cool', 14, helpers=[14] * 3, difficulty=15, trials=10**{power})"
+        code = f"import spacer_stats as ss; {question}; {PEAK}"
+        yield (
+            f"peak memory of a process with 10^{power} trials",
+            f"{int(process('-c', code)()) / 1000:.0f} MB",
+        )
+
+
+def interrupts():
+    with tempfile.TemporaryDirectory() as folder:
+        for work, line in (
+            [
+                ("10^10 trials", "odds cool --score 14 --difficulty 15 --trials 1e10"),
+                ("10^8 endless chains", "odds force_open --score 10 --difficulty 30 --play-out --trials 1e8"),
+                ("an exact sweep", "sweep cool --helper-count 0-200 --helper-score 1-20 --difficulty 15"),
+                ("reports on two jobs", f"report spacer new_era spacer --jobs 2 --out {folder}"),
+            ]
+            if sys.platform != "win32"
+            else ()
+        ):
+            running = subprocess.Popen(
+                [sys.executable, "-m", "spacer_stats", *line.split()],
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+            )
+            time.sleep(3)
+            start = time.perf_counter()
+            running.send_signal(signal.SIGINT)
+            assert running.wait() == 130
+            yield f"Ctrl-C during {work}", shown(time.perf_counter() - start)
+
+
+ALL = (jobs, reports, growth, memory, interrupts)
