@@ -7,6 +7,10 @@ from difflib import get_close_matches
 class SpacerError(Exception):
     """Bad input, or a question that the rules do not allow. The message says what to change."""
 
+    def _render_traceback_(self) -> list[str]:
+        """A notebook shows this in place of a traceback through our own code."""
+        return [f"SpacerError: {self}"]
+
 
 class NotAllowedError(SpacerError):
     """The rules forbid someone to act or to help."""

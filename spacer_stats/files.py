@@ -59,12 +59,15 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
     """Nothing is replaced until every file is on disk, so a full disk or an interrupt does no harm."""
-    drafts = {path: path.with_name(f".{secrets.token_hex(8)}.draft") for path in contents}
+    drafts: dict[Path, Path] = {}
     try:
-        for path, draft in drafts.items():
-            with blaming(path):
+        for given, content in contents.items():
+            with blaming(given):
+                path = given.resolve()
+                if given.exists() and not given.is_file():
+                    raise SpacerError("it is a folder or a device. Name a file.")
                 path.parent.mkdir(parents=True, exist_ok=True)
-                draft.write_bytes(contents[path])
+                drafts.setdefault(path, path.with_name(f".{secrets.token_hex(8)}.draft")).write_bytes(content)
         for path, draft in drafts.items():
             with blaming(path):
                 draft.replace(path)

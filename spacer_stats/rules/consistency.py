@@ -53,9 +53,9 @@ def check_consistency(rules: Rules) -> None:
 
 
 def _check_numbers(rules: Rules) -> None:
-    for key in ("statistics", "modifiers"):
+    for key in ("name", "statistics", "modifiers"):
         if not getattr(rules, key):
-            raise SpacerError(f"{key}: the table is empty.")
+            raise SpacerError(f"{key}: it is empty.")
     base, (low, high) = rules.base_die, rules.naturals
     if base.lowest == base.highest:
         raise SpacerError(f'base_die: {base} always gives the same result. Write dice, as in "d20".')

@@ -1,0 +1,162 @@
+import errno
+import html
+import multiprocessing
+import re
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from urllib.parse import unquote
+
+import pandas as pd
+import pytest
+from pytest import approx
+
+import spacer_stats as ss
+from tests.oracle import ROOT
+
+NASTY = "<script>alert(1)</script> $x$ [red] ../宇宙 Zoë"
+
+
+def contents(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }
+
+
+def sections(page):
+    return [html.unescape(each) for each in re.findall(r"<h2 [^>]*>(.*?)</h2>", page)]
+
+
+def small(seed=1):
+    report = ss.Report("Small", trials=100, seed=seed)
+    return report.table(ss.sweep("cool", difficulty=15, **report.sampling), "odds")
+
+
+def test_the_standard_report_in_chromium(browser, tmp_path, write):
+    house = write(
+        "house.toml", f'extends = "spacer"\nname = "={NASTY}"\n[actions.lift]\nname = "{NASTY}"\nframes = 1'
+    )
+    crew = write(
+        "crew.csv", (ROOT / "reports/crew.csv").read_text().replace("Vex", "=1+1").replace("Juno", NASTY)
+    )
+    batch = ss.write_reports(
+        house, tmp_path / "out", party=crew, suite=ROOT / "reports/suite.toml", trials=2000, seed=1
+    )
+    page, events = browser.new_page(viewport={"width": 390, "height": 800}), []
+    page.on(
+        "request", lambda request: request.url.startswith(("data:", "file:")) or events.append(request.url)
+    )
+    for event in ("console", "pageerror", "dialog", "requestfailed"):
+        page.on(event, lambda problem: events.append(problem))
+    page.goto(batch.index.as_uri())
+    assert events == []
+    assert page.locator("h1").inner_text() == f"={NASTY}: odds and balance"
+    assert sections(page.content()) == [
+        "What matters", "Success and crit curves", "When help pays", "Actions", "Builds",
+        "The GM's difficulty ladder", "The crew", "Balance check", "Rulings and method",
+    ]  # fmt: skip
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.evaluate(
+        "[...document.images].every(image => image.naturalWidth > 0 && image.alt.length > 30)"
+    )
+    assert page.locator("figcaption").count() == page.locator("img").count() > 50
+    for link in map(
+        unquote, page.eval_on_selector_all("a", "links => links.map(a => a.getAttribute('href'))")
+    ):
+        assert (
+            page.locator(f'[id="{link[1:]}"]').count() == 1
+            if link[0] == "#"
+            else (tmp_path / "out" / link).is_file()
+        )
+    curves = pd.read_csv(tmp_path / "out/curves.csv")
+    assert len(curves) == 20 * 6 * 3 * 2 * 2
+    row = curves.query("score == 14 and helper_score == 14 and helper_count == 3 and difficulty == 15")
+    assert row["critical_success_exact"].tolist() == approx([0.555, 0.05], abs=0.005)
+    cells = pd.concat(pd.read_csv(path, dtype=str).stack() for path in (tmp_path / "out").glob("*.csv"))
+    assert "'=1+1" in set(cells)
+    assert not cells.dropna().str.startswith(("=", "@")).any()
+
+
+def test_serial_process_and_dask_runs_give_the_same_files(tmp_path, write):
+    from distributed import Client
+
+    text = 'extends = "deadstar"\nname = "../same"\n[modifiers]\n14 = "{}"'
+    files = [
+        write("a/house.toml", text.format("d8")),
+        write("bad.toml", "extends ="),
+        write("b/house.toml", text.format("d4")),
+    ]
+
+    def run(name, executor):
+        batch = ss.write_reports(files, tmp_path / name, executor=executor, trials=1000, seed=1, charts="svg")
+        assert (len(batch.pages), len(batch.failures)) == (2, 1)
+        assert "bad.toml" in batch.failures[0]
+        return contents(tmp_path / name)
+
+    serial = run("serial", None)
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        assert run("processes", pool) == serial
+    with Client(n_workers=2, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as client:
+        assert run("dask", client.get_executor()) == serial
+    assert serial["house/curves.csv"] != serial["house-2/curves.csv"]
+    assert re.findall(r'href="(house[^"]*)"', serial["index.html"].decode()) == [
+        "house/index.html",
+        "house-2/index.html",
+    ]
+    assert sections(serial["house/index.html"].decode()) == [
+        "What matters", "Success curves", "Builds", "The GM's difficulty ladder", "Rulings and method",
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
+def test_a_failed_write_leaves_the_earlier_report_whole(tmp_path, monkeypatch, failure):
+    small().write(tmp_path)
+    before, write_bytes = contents(tmp_path), Path.write_bytes
+
+    def fail_on_the_page(path, content):
+        write_bytes(path, content[:10] if content.startswith(b"<!") else content)
+        if content.startswith(b"<!"):
+            raise failure
+
+    monkeypatch.setattr(Path, "write_bytes", fail_on_the_page)
+    with pytest.raises((ss.SpacerError, KeyboardInterrupt)):
+        small(seed=2).write(tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_only_our_own_untouched_files_are_ever_removed(tmp_path, write):
+    table = pd.DataFrame({"a": [1]})
+    small().data(table, "stale").data(table, "edited").write(tmp_path)
+    write("edited.csv", "mine now")
+    write("notes.csv", "mine")
+    small().write(tmp_path)
+    assert set(contents(tmp_path)) == {
+        ".spacer-stats.json",
+        "index.html",
+        "odds.csv",
+        "edited.csv",
+        "notes.csv",
+    }
+    with pytest.raises(ss.SpacerError, match=r"notes\.csv is already there"):
+        small().data(table, "notes").write(tmp_path)
+    assert (tmp_path / "notes.csv").read_text() == "mine"
+
+
+def test_tables_and_charts_of_your_own():
+    doors = ss.sweep("force_open", score=[10, 14], difficulty=30, play_out=True, max_attempts=50)
+    report = (
+        ss.Report("Mine")
+        .table(doors, "../doors")
+        .table(doors.groupby("score")[["success"]].mean(), "../doors")
+    )
+    files = report.chart(ss.plots.curves(doors)).files("svg,png")
+    assert {name.rpartition(".")[2] for name in files} == {"csv", "html", "svg", "png"}
+    assert files["doors-2.csv"].startswith(b"score,success")
+    assert "at least 175" in files["index.html"].decode()
+
+
+@pytest.mark.parametrize("script", sorted((ROOT / "reports").glob("*.py")), ids=lambda path: path.stem)
+def test_the_report_scripts_run(script, tmp_path):
+    subprocess.run([sys.executable, script, tmp_path], check=True, cwd=tmp_path)
+    assert (tmp_path / "index.html").read_text().count("<img") >= 2

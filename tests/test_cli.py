@@ -1,0 +1,153 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from pytest import approx
+
+from tests.oracle import ROOT
+
+CREW, SUITE, GENTLE = (ROOT / "reports" / name for name in ("crew.csv", "suite.toml", "gentler_help.toml"))
+
+
+@pytest.mark.parametrize(
+    ("line", "figure", "expected"),
+    [
+        ("odds lift --score 16 --difficulty red --helpers 14,12", "success", 0.7553203125),
+        ("odds lift --score 16 --difficulty 15 --helpers 14 --helpers 12", "success", 0.7553203125),
+        ("odds brace --score 14 --size 1", "success", 0.275),
+        ("odds protect_ally --score 16 --helpers 8 --opponent 12", "success", 0.51828125),
+        ("odds pull_up --score 14 --difficulty 15 --conditions overencumbered", "success", 0.025),
+        ("odds pull_up --score 14 --difficulty 15 --play-out", "succeeded", 0.705684654297),
+        ("odds cool --score 10 --difficulty 15 --bonus 5 --bonus -d4", "success", 17 / 40),
+        ("odds cool --score 10 --difficulty 11 --advantage", "success", 0.75),
+        (
+            "odds cool --score 14 --difficulty 15 --helpers 12,10,8 --set assistance.mode=best",
+            "success",
+            0.8256671875,
+        ),
+        (
+            "odds cool --score 20 --difficulty 5 --set criticals.success_margin=False",
+            "critical_success",
+            0.05,
+        ),
+    ],
+)
+def test_odds_as_json(command, line, figure, expected):
+    code, out, _ = command(line, "--json")
+    assert (code, json.loads(out)[figure]) == (0, approx(expected))
+
+
+@pytest.mark.parametrize(
+    ("line", "more", "words"),
+    [
+        ("odds lift --score vex --helpers Juno,12 --difficulty 15 --explain --party", CREW, "75.53%"),
+        ("odds force_open --score 10 --difficulty 30 --play-out --trials 100", None, "never succeed"),
+        ("sweep pull_up --score 14 --difficulty 15 --play-out", None, "29.43%"),
+        ("dice -d4 + 1", None, "mean -1.5"),
+        ("help-value lift --score 14", None, "worth it from 11 up"),
+        ("help-value lift --score 16 --helper-score 8 --difficulty 10", None, "-12.3 points"),
+        ("all-teams lift --score 16 --max-helpers 2 --difficulty 15", None, "75.53%"),
+        ("best-team lift --difficulty 15 --party", CREW, "Sable cannot help"),
+        ("best-team lift --score 16 --helpers 14,12,10,8,8 --difficulty 20", None, "59.61%"),
+        ("difficulty-for cool --score 10 --success 65%", None, "8\n"),
+        ("score-for cool --difficulty 15 --success 0.5", None, "16\n"),
+        ("ladder cool", None, "95%"),
+        ("builds --weights lift=2,cool", None, "5,852"),
+        ("coverage", CREW, "endurance at 15"),
+        ("findings", None, "24.6%"),
+        ("compare spacer --chart shifts.svg", GENTLE, "10  ->  8"),
+        ("rules show", None, "Pull to Safety"),
+        ("rules check", GENTLE, "assistance.difficulty_per_helper"),
+        ("", None, "balance"),
+    ],
+)
+def test_each_command_answers(command, line, more, words):
+    code, out, errors = command(line, *[more] if more else [])
+    assert (code, errors) == (0, "")
+    assert words in out
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("odds lift --score 21 --difficulty 15", "from 1 to 20, not 21"),
+        ("odds lift --score 14.5 --difficulty 15", "14.5"),
+        ("odds lfit --score 14 --difficulty 15", "'lift'"),
+        ("odds lift --score 14", "needs a difficulty"),
+        ("odds lift --difficulty 15", "--score"),
+        ("odds lift --score 14 --difficulty 15 --trials 0", "trials"),
+        ("odds lift --score 14 --dificulty 15", "--difficulty"),
+        ("odds lift --score 14 --difficulty 15 --set nonsense", "KEY=VALUE"),
+        ("odds lift --score Vex --difficulty 15 --party missing.csv", "missing.csv"),
+        ("sweep lift --difficulty 1-999999999999", "limit"),
+        ("sweep lift --difficulty 15 --out .", "a folder"),
+        ("swep", "sweep"),
+        ("balance check missing.toml", "missing.toml"),
+        ("report missing.toml", "missing.toml"),
+        ("report --jobs 0", "--jobs"),
+    ],
+)
+def test_bad_input_gets_one_line_and_exit_code_2(command, line, words):
+    code, out, errors = command(line)
+    assert (code, out, errors.count("\n")) == (2, "", 1)
+    assert words in errors
+
+
+def test_sweep_writes_a_table(command):
+    command(
+        "sweep lift --score 8-18 --helper-count 0-3 --difficulty 10,15,20 --trials 100 --seed 3 --out "
+        "new/table.csv"
+    )
+    table = pd.read_csv("new/table.csv")
+    assert (len(table), set(table["seed"])) == (132, {3})
+
+
+def test_rules_init_never_overwrites(command):
+    assert command("rules init")[0] == command("rules check house.toml")[0] == 0
+    Path("house.toml").write_text("mine")
+    assert command("rules init")[0] == 2
+    assert Path("house.toml").read_text() == "mine"
+
+
+def test_balance_exit_codes_and_files(command):
+    assert command("balance check", SUITE)[0] == 0
+    assert command("balance check --markdown a.md --junit a.xml", SUITE, "--rules", GENTLE)[0] == 1
+    assert "| scenario |" in Path("a.md").read_text()
+    assert 'failures="1"' in Path("a.xml").read_text()
+
+
+def test_a_batch_names_a_bad_file_and_writes_the_rest(command):
+    code, _, errors = command("report deadstar missing.toml deadstar --jobs 2 --trials 100")
+    assert (code, "missing.toml" in errors) == (2, True)
+    assert len(list(Path("reports/out").rglob("index.html"))) == 3
+
+
+def test_names_stay_text_on_the_terminal(command, write):
+    path = write("house.toml", 'extends = "spacer"\nname = "[red]\\u001b[2J"')
+    assert "[red]\ufffd[2J" in command("rules show", path)[1]
+
+
+def test_a_quick_question_loads_no_heavy_library():
+    line = "-X importtime -m spacer_stats odds lift --score 14 --difficulty 15"
+    imports = subprocess.run(
+        [sys.executable, *line.split()], capture_output=True, text=True, check=True
+    ).stderr
+    assert "numpy" in imports
+    assert not any(f" {name}\n" in imports for name in ("pandas", "matplotlib", "rich", "jinja2"))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+def test_long_work_shows_progress_on_a_terminal():
+    ours, theirs = os.openpty()
+    code = "import spacer_stats as ss, spacer_stats.progress as p; p.QUIET_SECONDS = 0; "
+    code += "ss.odds('cool', 14, difficulty=15, trials=1000)"
+    subprocess.run(
+        [sys.executable, "-c", code], stderr=theirs, check=True, env=os.environ | {"TERM": "xterm"}
+    )
+    os.close(theirs)
+    assert b"Rolling" in os.read(ours, 10_000)
+    os.close(ours)

@@ -1,0 +1,93 @@
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+import spacer_stats as ss
+
+
+def test_every_control_redraws_and_the_call_gives_the_same_view(capsys, write):
+    panel = ss.explore(write("house.toml", 'extends = "spacer"\nname = "<b>"\n[modifiers]\n14 = "d8"'))
+    assert "&lt;b&gt;" in panel.answer.value
+    moves = {
+        "score": 12,
+        "helper_count": 2,
+        "helper_score": 16,
+        "difficulty": 20,
+        "reading": "new_era's",
+        "action": "protect_ally",
+    }
+    for name, value in [
+        *moves.items(),
+        ("opponent", 18),
+        ("action", "draw"),
+        ("rules", "new_era"),
+        ("score", 30),
+        ("rules", "deadstar"),
+    ]:
+        before = panel.answer.value, bytes(panel.chart.value)
+        panel.controls[name].value = value
+        assert panel.answer.value != before[0]
+        assert bytes(panel.chart.value) != before[1]
+        exec(panel.call, {"ss": ss})
+        assert capsys.readouterr().out.splitlines()[1] in panel.answer.value
+
+
+def test_without_the_extra_it_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ipywidgets", None)
+    with pytest.raises(ss.SpacerError, match=r"pip install.*\[notebook\]"):
+        ss.explore()
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """The address of a JupyterLab of our own, on loopback."""
+    cell = nbformat.v4.new_code_cell("import spacer_stats as ss\nss.explore()")
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=kernel), tmp_path / "panel.ipynb")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    homes = {f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
+    options = [
+        *(
+            "--no-browser",
+            "--allow-root",
+            "--ip=127.0.0.1",
+            f"--port={port}",
+            "--IdentityProvider.token=test",
+        ),
+        *("--LabApp.news_url=None", "--LabApp.extension_manager=readonly"),
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    server = subprocess.Popen(
+        [sys.executable, "-m", "jupyterlab", *options], cwd=tmp_path, env=os.environ | homes
+    )
+    try:
+        for _ in range(300):
+            with socket.socket() as probe:
+                if not probe.connect_ex(("127.0.0.1", port)):
+                    break
+            time.sleep(0.2)
+        yield f"http://127.0.0.1:{port}/lab/tree/panel.ipynb?token=test"
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+def test_the_panel_works_in_jupyterlab(browser, lab):
+    page = browser.new_page(viewport={"width": 1400, "height": 1000})
+    page.set_default_timeout(90_000)
+    page.goto(lab)
+    page.get_by_text("| Idle").wait_for()
+    page.locator(".jp-Cell .cm-content").first.click()
+    page.keyboard.press("Shift+Enter")
+    answer = page.locator(".widget-html pre").first
+    expect(answer).to_contain_text("47.5%", timeout=90_000)
+    page.locator(".widget-slider", has_text="Difficulty").locator(".noUi-handle").press("ArrowRight")
+    expect(answer).to_contain_text("difficulty 16", timeout=30_000)
+    expect(answer).to_contain_text("42.5%")
