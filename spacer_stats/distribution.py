@@ -45,7 +45,9 @@ class Distribution(Readable):
 
     @property
     def mean(self) -> float:
-        return float(self.values @ self.chances)
+        mean = float(self.values @ self.chances)
+        # Gains and losses that cancel leave rounding error, where the answer is 0.
+        return mean if abs(mean) > 1e-13 * -self.values[0] else 0.0
 
     @property
     def std(self) -> float:
@@ -90,11 +92,15 @@ class Distribution(Readable):
         columns = {"value": self.values, "chance": self.chances, "at_least": at_least / at_least[0]}
         return pd.DataFrame(columns)
 
+    @property
+    def mean_words(self) -> str:
+        return f"mean at least {number(self.mean)}" if self.cut_off else f"mean {number(self.mean)}"
+
     def lines(self) -> list[str]:
-        mean = f"mean {'at least ' * self.cut_off}{number(self.mean)}"
+        mean = self.mean_words
         if self.trials:
             mean += " (95% interval {} to {})".format(*map(number, self.interval()))
-        cut_off = "; cut off at max_attempts, so these are the values so far" * self.cut_off
+        cut_off = "; cut off at max_attempts, so these are the values so far" if self.cut_off else ""
         lines = [f"{self.name}: {mean}, from {self.values[0]} to {self.values[-1]}{cut_off}"]
         if 1 < len(self.values) <= 20:
             lines += [f"  {v:>4}  {percent(c)}" for v, c in zip(self.values, self.chances, strict=True)]

@@ -40,12 +40,12 @@ class Explorer:
         # Plain widgets, because an Output widget would swallow an exception.
         self.answer, self.code = widgets.HTML(), widgets.HTML()
         self.chart = widgets.Image(
-            format="png", layout={"width": "520px", "max_width": "100%", "object_fit": "contain"}
+            format="png", layout={"width": "460px", "max_width": "100%", "object_fit": "contain"}
         )
-        top = widgets.HBox(
-            [widgets.VBox(list(self.controls.values())), self.chart], layout={"flex_flow": "row wrap"}
+        left = widgets.VBox([*self.controls.values(), self.answer], layout={"width": "380px"})
+        self.widget = widgets.VBox(
+            [widgets.HBox([left, self.chart], layout={"flex_flow": "row wrap"}), self.code]
         )
-        self.widget = widgets.VBox([top, self.answer, self.code])
         self._fit_controls(reset=True)
         self._redraw()
         for control in self.controls.values():
@@ -87,7 +87,8 @@ class Explorer:
                     )
             takes_help = bool(rules.assistance) and action.takes_help
             controls["helper_count"].disabled = controls["helper_score"].disabled = not takes_help
-            controls["helper_count"].value *= takes_help
+            if not takes_help:
+                controls["helper_count"].value = 0
             controls["difficulty"].disabled = bool(action.opponent_rolls)
             controls["opponent"].disabled = not action.opponent_rolls
         finally:

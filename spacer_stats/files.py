@@ -93,4 +93,4 @@ def spreadsheet_bytes(text: str) -> bytes:
 def safe_cell(value: object) -> str:
     text = ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not looks_like_number(text)
-    return "'" * is_formula + text.replace("\r", " ")
+    return ("'" if is_formula else "") + text.replace("\r", " ")

@@ -32,7 +32,7 @@ def whole(value: object, what: str, low: int = -limits.NUMBER, high: int = limit
     if is_number and low <= exact <= high and exact == int(exact):
         return int(exact)
     # The widest range is worth stating only to someone who has left it.
-    is_obvious = low == -limits.NUMBER and not (is_number and abs(exact) > high)
+    is_obvious = low <= -limits.NUMBER and not (is_number and abs(exact) > high)
     allowed = "" if is_obvious else f" from {low:,} to {high:,}"
     raise SpacerError(f"{what} must be a whole number{allowed}, not {shown(value)}.")
 

@@ -45,7 +45,7 @@ class Die(NamedTuple):
         if self.rerolls:
             first, last = self.rerolls
             text += f"ro{last}" if first == last else f"ro<={last}"
-        return text + "!" * self.explodes
+        return text + ("!" if self.explodes else "")
 
 
 class Term(NamedTuple):

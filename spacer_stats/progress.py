@@ -28,7 +28,7 @@ def progress(label: str, total: float) -> Iterator[Advance]:
         done += amount
         if not is_inner and time.monotonic() >= due:
             draw = draw or stack.enter_context(_bar(label))
-            draw(done / total)
+            draw(done / (total or 1))
             due = time.monotonic() + REDRAW_SECONDS
 
     with ExitStack() as stack:

@@ -8,6 +8,7 @@ import pandas as pd
 from .degrees import COLUMNS
 from .words import number, percent, points
 
+MOST_TEAMS_NAMED = 4
 NOT_CHANCES = ("attempts", "frames", "break_even", "difficulty")
 CHANCE_COLUMNS = (
     *COLUMNS,
@@ -41,13 +42,11 @@ def caption(
     table: pd.DataFrame, sampled: str = "Points are sampled, with 95% intervals; lines are exact."
 ) -> str:
     def said(label: str, values: list[Any]) -> str:
-        return (
-            f"{label}: {'; '.join(map(str, values[:4]))}{'; and more' * (len(values) > 4)}." if values else ""
-        )
+        return f"{label}: {'; '.join(map(str, values))}." if values else ""
 
     helped = table[table["helper_count"] > 0] if "helper_count" in table else table.iloc[:0]
-    helpers = distinct(helped, "helpers") or ["none"] * ("helper_count" in table)
-    if len(helpers) > 4 or isinstance(helpers and helpers[0], tuple):
+    helpers = distinct(helped, "helpers") or (["none"] if "helper_count" in table else [])
+    if len(helpers) > MOST_TEAMS_NAMED or isinstance(helpers and helpers[0], tuple):
         scores = distinct(helped, "helper_score") if str(helpers[0]).startswith("score") else []
         helpers = [f"scores {min(scores)} to {max(scores)}" if scores else "mixed teams"]
     parts = [said("Rules", distinct(table, "rules")), said("Criticals", distinct(table, "criticals"))]

@@ -9,21 +9,22 @@ CONTROL_CHARACTERS = re.compile(
 )
 
 
-def number(value: float) -> str:
-    """Two decimals at most, but two significant digits for a small value, so it never reads as 0."""
+def number(value: float, decimals: int = 2) -> str:
+    """So many decimals at most, but two significant digits for a small value, so it never reads as 0."""
     if 0 < abs(value) < 1e-4:
         return f"{value:.1e}"
-    decimals = max(2, 1 - math.floor(math.log10(abs(value)))) if value else 2
-    return f"{value + 0:,.{decimals}f}".rstrip("0").rstrip(".")
+    if value:
+        decimals = max(decimals, 1 - math.floor(math.log10(abs(value))))
+    return f"{value + 0.0:,.{decimals}f}".rstrip("0").rstrip(".")
 
 
-def percent(chance: float) -> str:
+def percent(chance: float, decimals: int = 2) -> str:
     """Only the impossible shows as 0%, and only the certain, rounding error aside, as 100%."""
     if 0 < chance < 1e-6:
         return "<0.0001%"
     if 0.9999 < chance < 1 - 1e-12:
         return ">99.99%"
-    return f"{number(100 * chance)}%"
+    return f"{number(100 * chance, decimals)}%"
 
 
 def points(change: float) -> str:

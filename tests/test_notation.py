@@ -90,6 +90,7 @@ def test_a_distribution_answers_like_a_die_on_the_table():
         20,
     ]
     assert (die.at_least(-5), die.at_least(21), die.probability(0), die.at_most(5)) == (1, 0, 0, approx(0.25))
+    assert ss.dice("3d6 - 3d6").mean == 0
     assert die.std == approx((399 / 12) ** 0.5)
     assert die.to_frame().iloc[-1].tolist() == approx([20, 0.05, 0.05])
     assert ss.odds("strength", 10, difficulty=15, bonus=ss.dice("d4")).success == approx(0.425)

@@ -130,8 +130,8 @@ def _characters(party: Any, rules: Rules) -> list[Any]:
     if not isinstance(party, pd.DataFrame):
         return inputs.several(party, "party", limits.HELPERS)
     limits.require(len(party), limits.HELPERS, "characters", "Pick a few rows, such as builds().head(4).")
-    keep = [inputs.named(name, party.columns, "column") for name in rules.statistics] + ["level"] * (
-        "level" in party
+    keep = [inputs.named(name, party.columns, "column") for name in rules.statistics] + (
+        ["level"] if "level" in party else []
     )
     rows: Any = party[keep].to_dict("records")
     return [Character(f"Build {index}", **row) for index, row in zip(party.index, rows, strict=True)]

@@ -128,7 +128,7 @@ def _grids(old: Rules, new: Rules) -> Iterator[Grid]:
     for key in [*statistics[:1], *(key for key in old.actions if key in new.actions)]:
         actions = old.action(key)[1], new.action(key)[1]
         opposed = any(action.opponent_rolls for action in actions)
-        own = [None] * all(action.difficulty is not None for action in actions)
+        own = [None] if all(action.difficulty is not None for action in actions) else []
         against = (
             {"opponent": middle} if opposed else {"difficulty": [*own, *usual_difficulties(old), *named]}
         )

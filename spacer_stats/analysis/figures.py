@@ -76,7 +76,7 @@ class Shift(NamedTuple):
                 percent(self.new),
                 points(change),
             ]
-        signed = "+" * (change > 0) + number(change)
+        signed = ("+" if change > 0 else "") + number(change)
         return [str(self.scenario), spoken(self.metric), number(self.old), number(self.new), signed]
 
 
@@ -87,7 +87,7 @@ def metrics_of(action: Action) -> list[str]:
 
 def watched_metrics(action: Action) -> list[str]:
     """The four degrees and all that follows from them, with nothing twice."""
-    metrics = [*COLUMNS[:4], "success", *action.effect_names, *["frames"] * bool(action.frames)]
+    metrics = [*COLUMNS[:4], "success", *action.effect_names, *(["frames"] if action.frames else [])]
     if action.repeats:
         metrics += [
             "succeeded",
@@ -143,7 +143,8 @@ def _scenario(case: Case, difficulty: object, options: Mapping[str, Any]) -> Sce
     situation = sorted(scene.conditions)
     if team and team.members:
         situation.append(f"helpers {' + '.join(sorted(str(helper.given) for helper in helpers))}")
-    situation += [f"bonus {scene.bonus}"] * bool(scene.bonus.signed)
+    if scene.bonus.signed:
+        situation.append(f"bonus {scene.bonus}")
     for option, value in sorted(options.items()):
         if option != "conditions" and value is not None and value is not False:
             said = " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)

@@ -9,8 +9,8 @@ from ..checks.check import Check
 from ..checks.plain import Chain, Contest
 from ..checks.scene import Scene
 from ..degrees import COLUMNS, NO_ROLL, Floats, Integers
-from ..engines import exact, monte_carlo
-from ..engines.blocks import Run
+from ..engines import exact, exact_chains, monte_carlo, sampled_chains
+from ..engines.blocks import Run, require_rollable
 from ..progress import tracked
 from ..questions.play_out import PlayOut
 from .grid import Case
@@ -56,6 +56,8 @@ def difficulty_numbers(cases: Sequence[Case]) -> Integers:
 
 def play_outs(cases: Sequence[Case], run: Run | None, max_attempts: object) -> Iterator[PlayOut]:
     """One for each case and difficulty in turn. Neighbouring scores often share a chain."""
+    if run:
+        _require_affordable(cases, run, max_attempts)
     recent: dict[tuple[Scene, Chain], PlayOut] = {}
     pairs = ((case.check, difficulty) for case in cases for difficulty in case.difficulties)
     for check, difficulty in tracked(pairs, "Playing out", len(cases) * len(cases[0].difficulties)):
@@ -66,6 +68,14 @@ def play_outs(cases: Sequence[Case], run: Run | None, max_attempts: object) -> I
                 del recent[next(iter(recent))]
             recent[key] = PlayOut(check, difficulty, run, chain)
         yield recent[key]
+
+
+def _require_affordable(cases: Sequence[Case], run: Run, max_attempts: object) -> None:
+    """Chains that are each within the limit can still be too much together."""
+    dice = 0
+    for chain in {case.check.chain(each, max_attempts) for case in cases for each in case.difficulties}:
+        dice += sampled_chains.job_for(chain, exact_chains.play(chain), run).dice * run.trials
+        require_rollable(dice)
 
 
 def telling_difficulties(check: Check) -> range:

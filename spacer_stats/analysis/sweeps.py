@@ -162,7 +162,7 @@ def used_columns(rows: Sequence[Columns]) -> dict[str, list[Any]]:
     }
 
 
-def chance_columns(chances: Floats) -> Columns:
+def _chance_columns(chances: Floats) -> Columns:
     return {name: chances[..., COLUMNS.index(name)].ravel() for name in CHANCES}
 
 
@@ -171,13 +171,15 @@ def figure_columns(cases: Sequence[Case], run: Run | None, max_attempts: int | N
 
     A sampled figure comes with its interval, and with the exact value for a chart to draw beside it.
     """
-    columns = chance_columns(measure.chances(cases, run))
+    # Playing out costs the most, so it goes first and is refused before anything else is rolled.
+    played = {} if max_attempts is None else _played_columns(cases, run, max_attempts)
+    columns = _chance_columns(measure.chances(cases, run))
     if run:
-        exact = chance_columns(measure.chances(cases))
+        exact = _chance_columns(measure.chances(cases))
         for name in CHANCES:
             columns[f"{name}_low"], columns[f"{name}_high"] = wilson(columns[name], run.trials)
             columns[f"{name}_exact"] = exact[name]
-    return columns if max_attempts is None else columns | _played_columns(cases, run, max_attempts)
+    return columns | played
 
 
 def _played_columns(cases: Sequence[Case], run: Run | None, max_attempts: int) -> Columns:

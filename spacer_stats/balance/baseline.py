@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from .. import inputs
@@ -17,6 +19,10 @@ LARGEST_FILE = 500_000_000
 
 class DamagedError(SpacerError):
     """One of our baselines that cannot be read whole. An update may replace it."""
+
+
+class _NewerError(Exception):
+    """A baseline from a later release, which is not ours to replace."""
 
 
 def write_baseline(path: Path, figures: Figures) -> None:
@@ -38,39 +44,44 @@ def _order(key: tuple[Scenario, str]) -> list[tuple[int, str]]:
 
 def read_baseline(path: Path) -> Figures:
     with blaming(path):
-        lines = read_text(path, LARGEST_FILE).split("\n")
-    if any(lines) and not any("format_version" in line and "metric" in line for line in lines):
-        raise SpacerError(
-            f"{path}: this is not a baseline, or has lost its header. Restore it, or delete it and update."
-        )
-    figures: Figures = {}
-    reader = csv.reader(lines, strict=True)
-    rows = filter(any, ([cell.strip() for cell in row] for row in reader))
+        text = read_text(path, LARGEST_FILE)
+        if text.strip() and not re.search(
+            "metric.*format_version|format_version.*metric", text, re.IGNORECASE
+        ):
+            raise SpacerError(
+                "this is not a baseline, or has lost its header. Restore it, or delete it and update."
+            )
+    reader = csv.reader(io.StringIO(text), strict=True)
     try:
-        header = [name.lower() for name in next(rows, [])]
-        if sorted(header) != sorted(HEADER):
-            raise SpacerError(f"the first line must be {','.join(HEADER)}, with commas between.")
-        for row in rows:
-            if len(row) != len(header):
-                raise SpacerError(f"it has {len(row)} cells, where the header has {len(header)}.")
-            cells = dict(zip(header, row, strict=True))
-            if (version := inputs.whole(cells["format_version"], "format_version", 1)) != FORMAT_VERSION:
-                break
-            key = Scenario(*(_original(cells[name]) for name in Scenario._fields)), _original(cells["metric"])
-            inputs.whole(cells["helper_count"], "helper_count", 0)
-            if key in figures:
-                raise SpacerError(f"{key[1]} of {key[0]} is there twice.")
-            figures[key] = inputs.real(cells["value"], "The value")
-        else:
-            return figures
+        return dict(_rows(reader))
+    except _NewerError as newer:
+        raise SpacerError(
+            f"{path}: this spacer_stats reads format {FORMAT_VERSION}, not {newer}. Upgrade it."
+        ) from None
     except (SpacerError, csv.Error) as error:
         raise DamagedError(
             f"{path}: the baseline is damaged at line {reader.line_num}: {error} "
             "Restore it, or write it anew with 'balance update'."
         ) from None
-    raise SpacerError(
-        f"{path}: this spacer_stats reads baseline format {FORMAT_VERSION}, not {version}. Upgrade it."
-    )
+
+
+def _rows(reader: Iterable[list[str]]) -> Iterator[tuple[tuple[Scenario, str], float]]:
+    rows = filter(any, ([cell.strip() for cell in row] for row in reader))
+    header, seen = [name.lower() for name in next(rows, [])], set()
+    if sorted(filter(None, header)) != sorted(HEADER):
+        raise SpacerError(f"the first line must be {','.join(HEADER)}, with commas between.")
+    for row in rows:
+        if len(row) != len(header):
+            raise SpacerError(f"it has {len(row)} cells, where the header has {len(header)}.")
+        cells = dict(zip(header, row, strict=True))
+        if (version := inputs.whole(cells["format_version"], "format_version", 1)) != FORMAT_VERSION:
+            raise _NewerError(version)
+        inputs.whole(cells["helper_count"], "helper_count", 0)
+        key = Scenario(*(_original(cells[name]) for name in Scenario._fields)), _original(cells["metric"])
+        if key in seen:
+            raise SpacerError(f"{key[1]} of {key[0]} is there twice.")
+        seen.add(key)
+        yield key, inputs.real(cells["value"], "The value")
 
 
 def _original(cell: str) -> str:

@@ -64,7 +64,8 @@ def _compared(
 
 def _drift(suite: Suite, rules: Rules) -> Drift:
     now, problems = watched(suite, rules), _empty_grids(suite)
-    problems += [EMPTY] * (not suite.file.targets and not suite.file.watch)
+    if not suite.file.targets and not suite.file.watch:
+        problems.append(EMPTY)
     if suite.baseline.exists():
         return _compared(read_baseline(suite.baseline), now, rules, suite.file.tolerance, problems)
     if suite.file.watch:

@@ -17,7 +17,7 @@ SHIFT_HEADER = ["scenario", "figure", "old", "new", "change"]
 
 
 def first_of(texts: list[str], count: int = SHOWN_MISSES) -> list[str]:
-    return texts[:count] + [f"... and {len(texts) - count:,} more."] * (len(texts) > count)
+    return texts[:count] + ([f"... and {len(texts) - count:,} more."] if len(texts) > count else [])
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,11 +36,14 @@ class Drift(Readable):
 
     def notes(self) -> list[str]:
         notes = list(self.problems)
-        for keys, what in ((self.added, "added to the suite"), (self.missing, "missing from the suite")):
+        for keys, what in (
+            (self.added, "added: the suite watches them, and the baseline lacks them"),
+            (self.missing, "missing from the suite, which no longer watches them"),
+        ):
             if keys:
                 scenario, metric = keys[0]
                 notes.append(
-                    f"{counted(len(keys), 'baseline row')} {what}, such as {spoken(metric)} of {scenario}."
+                    f"{counted(len(keys), 'row')} {what}. The first is {spoken(metric)} of {scenario}."
                 )
         if self.shifts:
             shown = f"The worst {SHOWN_SHIFTS}:" if len(self.shifts) > SHOWN_SHIFTS else "The worst first:"

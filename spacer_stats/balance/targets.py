@@ -52,7 +52,7 @@ def judge(name: str, target: Target, suite: Suite, rules: Rules) -> Verdict:
         is_chance = all(metric_is_chance(metric, action) for action in actions)
         low, high = _bounds(target, metric, is_chance)
         is_played = metric in (*PLAYED, *actions[0].effect_names) and metric != "unresolved"
-        found = figures(grid, rules, [metric, *["unresolved"] * is_played], target.max_attempts)
+        found = figures(grid, rules, [metric, *(["unresolved"] if is_played else [])], target.max_attempts)
         values = {scenario: value for (scenario, each), value in found.items() if each == metric}
         show = points if metric == HELP_GAIN else percent if is_chance else number
         misses = list(_out_of_bounds(values, low, high, spoken(metric), show))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..inputs import plain_name
 from ..rules import wording
 from ..words import aligned, listed, spoken
 from .check import Check, Roller
@@ -24,10 +25,15 @@ def team_words(helpers: Sequence[Member]) -> str:
 
 def headline(check: Check, difficulty: int | None) -> str:
     words = [who(check.primary)]
-    words += [f"helped by {team_words(check.helpers)}"] * bool(check.helpers)
+    if check.helpers:
+        # "Helped by 2" could be taken for two helpers.
+        is_lone_score = len(check.helpers) == 1 and not check.helpers[0].sheet.character
+        words.append(f"helped by {who(check.helpers[0]) if is_lone_score else team_words(check.helpers)}")
     words += [f"against {who(check.opponent)}"] if check.opponent else []
-    words += [f"difficulty {difficulty}"] * (difficulty is not None)
-    words += [f"bonus {check.scene.bonus.signed}"] * bool(check.scene.bonus.signed)
+    if difficulty is not None:
+        words.append(f"difficulty {difficulty}")
+    if check.scene.bonus.signed:
+        words.append(f"bonus {check.scene.bonus.signed}")
     return f"{check.scene.title}: {', '.join([*words, *check.scene.situation(check.primary)])}"
 
 
@@ -35,7 +41,9 @@ def _part_words(part: Part, member: Member) -> str:
     if part.score is None:
         return f"{part.source} {part.dice.signed or 0}"
     character = member.sheet.character
-    unstated = ", the starting score," if character and part.source.casefold() not in character.scores else ""
+    unstated = (
+        ", the starting score," if character and plain_name(part.source) not in character.scores else ""
+    )
     return f"{part.source} {part.score}{unstated} gives {part.dice.signed or 'no modifier'}"
 
 
@@ -44,7 +52,7 @@ def _roll_words(check: Check, roller: Roller, role: str) -> str:
     name = f"{member.sheet.name} ({role})" if member.sheet.character else role.capitalize()
     added = f" {roller.added.signed}".rstrip()
     reasons = "; ".join(_part_words(part, member) for part in (*member.parts, *roller.bonuses))
-    as_check = f" for {spoken(member.check)}" * (member.check in check.scene.rules.checks)
+    as_check = f" for {spoken(member.check)}" if member.check in check.scene.rules.checks else ""
     return f"{name} rolls {check.scene.rules.base_die}{EDGES[roller.edge]}{added}{as_check}: {reasons}."
 
 
@@ -55,12 +63,13 @@ def _target_words(check: Check, difficulty: int | None) -> str:
         return f"There is no roll when {check.scene.action.no_roll_when}: it is a plain success."
     if not attempt.is_rolled:
         return f"Difficulty {difficulty} is trivial here: a plain success with no roll."
-    raised = f" {check.raised_by:+} for the help" * bool(check.raised_by)
+    raised = f" {check.raised_by:+} for the help" if check.raised_by else ""
     if check.opponent:
         verb = "reach" if check.scene.rules.ties == "primary" else "beat"
         return f"{total} must {verb} the opponent's roll{raised}."
     target = check.number_for(difficulty) + check.raised_by
-    return f"{total} must reach {target}{f' (difficulty {difficulty}{raised})' * bool(raised)}."
+    made_of = f" (difficulty {difficulty}{raised})" if raised else ""
+    return f"{total} must reach {target}{made_of}."
 
 
 def rulings_used(check: Check) -> list[str]:
@@ -69,11 +78,17 @@ def rulings_used(check: Check) -> list[str]:
     rulings = [wording.criticals_ruling(rules), *wording.trivial_ruling(rules)]
     if check.helpers:
         rulings += wording.assistance_rulings(rules)
-        rulings += [wording.PLAIN_HELP] * (scene.key not in rules.actions)
-        rulings += [wording.OTHER_CHECK] * any(helper.check != action.check for helper in check.helpers)
-        rulings += [wording.SAME_HELPERS] * bool(action.repeats or action.effect_names)
+        if scene.key not in rules.actions:
+            rulings.append(wording.PLAIN_HELP)
+        if any(helper.check != action.check for helper in check.helpers):
+            rulings.append(wording.OTHER_CHECK)
+        if action.repeats or action.effect_names:
+            rulings.append(wording.SAME_HELPERS)
     if check.opponent:
-        rulings += [wording.tie_ruling(rules), *[wording.PLAIN_OPPONENT] * (not action.opponent_rolls)]
+        rulings += [
+            wording.tie_ruling(rules),
+            *([wording.PLAIN_OPPONENT] if not action.opponent_rolls else []),
+        ]
     for member in filter(None, (check.primary, *check.helpers, check.opponent)):
         rulings += wording.check_rulings(rules, member.check)
     return list(dict.fromkeys([*rulings, *wording.action_rulings(rules, scene.key, action)]))
@@ -85,7 +100,8 @@ def explain(check: Check, difficulty: int | None) -> list[str]:
     lines += [_roll_words(check, each, f"helper {place}") for place, each in enumerate(check.rollers[1:], 1)]
     if check.opponent:
         lines.append(_roll_words(check, Roller(check.opponent, -check.opponent.hindered), "opponent"))
-    lines += [wording.assistance_rule(scene.rules)] * bool(check.helpers)
+    if check.helpers:
+        lines.append(wording.assistance_rule(scene.rules))
     lines.append(_target_words(check, difficulty))
     saves = [each.save.check for row in scene.action.outcomes for each in row.effects if each.save]
     for saver in map(check.saver, dict.fromkeys(saves)):

@@ -72,7 +72,10 @@ def sheet_of(who: object, role: str, rules: Rules) -> Sheet:
                 )
         return Sheet(who, who.name, numbers, who.size, conditions_in(who.conditions, rules))
     if inputs.is_list(who) or (isinstance(who, str) and not inputs.looks_like_number(who)):
-        raise SpacerError(f"The {role} must be one score or a Character, not {shown(who)}.")
+        raise SpacerError(
+            f"The {role} must be one score or a Character (load_party reads a file of them), not "
+            f"{shown(who)}."
+        )
     low, high = rules.scores[0], rules.scores[-1]
     try:
         score = inputs.whole(who, f"The {role}'s score", low, high)

@@ -41,6 +41,10 @@ def listed_helpers(team: object) -> tuple[object, ...]:
 class Scene:
     def __init__(self, action: object, rules: RulesLike, options: Mapping[str, Any]) -> None:
         for option in options:
+            if option in ("score", "helper_count", "helper_score"):
+                raise SpacerError(
+                    f"{option} is an axis of sweep. Here, name who rolls, and list helpers=[12, 9]."
+                )
             if option not in Options.__annotations__:
                 raise unknown("option", option, [*Options.__annotations__, *OTHER_ARGUMENTS])
         given = {option: value for option, value in options.items() if value is not None}
@@ -59,7 +63,7 @@ class Scene:
         if "opponent_statistic" in given:
             self.opponent_pick = inputs.named(given["opponent_statistic"], rules.check_names, "statistic")
         rolls = inputs.several(given.get("helpers_roll"), "helpers_roll", limits.HELPERS)
-        self.helper_checks = [self._helper_check(name) for name in rolls]
+        self.helper_checks = [self._helper_check(name) for name in rolls or [None]]
         self._helpers: dict[tuple[object, str], Member] = {}
 
     @property
@@ -170,8 +174,16 @@ class Scene:
         """What bears on the answer, besides who rolls, the bonus and the difficulty."""
         sheet = primary.sheet
         words = [spoken(name) for name in sorted(sheet.conditions)]
-        words += [f"size {sheet.size}"] * bool(sheet.size) + [f"rolling {self.pick}"] * bool(self.pick)
-        words += ["advantage"] * self.advantage + ["disadvantage"] * self.disadvantage
+        if sheet.size:
+            words.append(f"size {sheet.size}")
+        if self.pick:
+            words.append(f"rolling {self.pick}")
+        if self.advantage:
+            words.append("advantage")
+        if self.disadvantage:
+            words.append("disadvantage")
         if self.helper_checks != [self.usual_helper_check]:
             words.append(f"helpers roll {'/'.join(map(spoken, self.helper_checks))}")
-        return words + [f"opponent rolls {self.opponent_pick}"] * bool(self.opponent_pick)
+        if self.opponent_pick:
+            words.append(f"opponent rolls {self.opponent_pick}")
+        return words

@@ -75,14 +75,18 @@ def _bare(value: object) -> object:
     return tuple(map(_bare, value)) if isinstance(value, tuple) else value
 
 
+def require_rollable(dice: int) -> None:
+    limits.require(
+        dice, limits.DICE_ROLLED, "dice to roll", "Use fewer trials, or none for the exact answer."
+    )
+
+
 def in_blocks(
     work: Callable[[int, Bits, int], Result], jobs: Sequence[Job], run: Run
 ) -> Iterator[tuple[int, Result]]:
     """Call `work(job's place, bits, trials)` for every block, and yield (job's place, result) in order."""
     dice = sum(job.dice * job.trials for job in jobs)
-    limits.require(
-        dice, limits.DICE_ROLLED, "dice to roll", "Use fewer trials, or none for the exact answer."
-    )
+    require_rollable(dice)
 
     def one_block(place: int, key: int, block: int, trials: int) -> tuple[int, int, Result]:
         return place, trials, work(place, Bits(run.seed, key, block), trials)

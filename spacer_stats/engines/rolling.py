@@ -162,29 +162,41 @@ class Roller:
         lowest = min(cells.lowest for cells in self.members) - self.against.lowest - spread(contest.against)
         highest = max(cells.lowest + cells.width - 1 for cells in self.members) - self.against.lowest
         self.telling = telling_range(lowest, highest, contest.slack)
-        # For each bar and each cell, the most that can be needed with the bar still cleared.
+        # Just past the telling range is as good as never or always, and lets small integers do.
+        never, always = (
+            self.telling.start - 1 + self.against.lowest,
+            self.telling.stop + self.against.lowest + spread(contest.against),
+        )
+        dtype = np.min_scalar_type(-max(abs(never), abs(always)) - 1)
+        # For each bar and cell, the most that can be needed with the bar still cleared.
         slack = np.array(contest.slack).T[:, :, None]
         self.reaches = {
             cells: (slack + cells.lowest + np.arange(cells.width)).reshape(3, -1)
             for cells in distinct.values()
         }
+        self._small = {
+            cells: reach.clip(never, always).astype(dtype) for cells, reach in self.reaches.items()
+        }
 
     def group_reaches(self, bits: Bits, count: int) -> Integers:
         """For each bar and trial, the most that can be needed with enough rolls still clearing it."""
-        reaches = np.array(
-            [self.reaches[cells].take(cells.roll(bits, count), axis=1) for cells in self.members]
-        )
-        quorum = self.contest.quorum
-        deciding = reaches.max(axis=0) if quorum == 1 else np.partition(reaches, -quorum, axis=0)[-quorum]
-        reached: Integers = deciding - self.against.lowest - self.against.roll(bits, count)
+        # The best few so far, in falling order. Each new roll sinks to its place.
+        best: list[Rolled] = []
+        for cells in self.members:
+            new = self._small[cells].take(cells.roll(bits, count), axis=1)
+            for place, old in enumerate(best):
+                best[place], new = np.maximum(old, new), np.minimum(old, new)
+            best = [*best, new][: self.contest.quorum]
+        reached: Integers = best[-1] - (self.against.roll(bits, count).astype(np.int64) + self.against.lowest)
         return reached
 
     def group_chunks(self, count: int) -> list[int]:
-        return chunks(count, max(CHUNK // len(self.members), 2**11))
+        return chunks(count, max(CHUNK // self.contest.quorum, 2**12))
 
     def degrees(self, bits: Bits, count: int, needed: int) -> Rolled:
         """Each trial's degree, from 0 for a critical failure: how many bars it clears."""
         if len(self.members) > 1:
+            needed = min(max(needed, self.telling[0]), self.telling[-1])
             parts = [self.group_reaches(bits, size) >= needed for size in self.group_chunks(count)]
             return np.concatenate([cleared.sum(axis=0, dtype=np.uint8) for cleared in parts])
         by_cell, (cells,) = self._by_cell(needed), self.members
@@ -197,6 +209,13 @@ class Roller:
         else:
             counts = np.bincount(self._by_cell(needed), self.members[0].count(bits, count), minlength=4)
         return [int(each) for each in counts]
+
+    def only_degree(self, needed: int) -> int | None:
+        """The degree, if the dice are too far from what is needed to make any difference."""
+        if len(self.members) > 1:
+            return None
+        degrees = self._by_cell(needed)
+        return int(degrees[0]) if degrees.min() == degrees.max() else None
 
     def _by_cell(self, needed: int) -> Rolled:
         degrees: Rolled = (self.reaches[self.members[0]] >= needed).sum(axis=0, dtype=np.uint8)
@@ -218,4 +237,4 @@ def dice_in(contest: Contest) -> int:
     dice = sum(
         dice_count(throw.dice) * count * (1 + abs(throw.edge)) for pool in pools for throw, count in pool
     )
-    return dice + 30 * (len(contest.rolls) - 1)
+    return dice + (5 + contest.quorum) * (len(contest.rolls) - 1)

@@ -102,6 +102,8 @@ def _by_degree(attempt: Attempt, group: _Group, bits: Bits) -> list[tuple[int, _
     if all(isinstance(each, int) for each in group.totals):
         sizes = rolls.degree_counts(bits, group.size, attempt.needed)
         return [(degree, _Group(size, group.totals)) for degree, size in enumerate(sizes) if size]
+    if (only := rolls.only_degree(attempt.needed)) is not None:
+        return [(only, group)]
     degrees, parts = rolls.degrees(bits, group.size, attempt.needed), []
     for degree in range(4):
         chosen = degrees == degree
@@ -118,7 +120,9 @@ def _add(totals: Totals, amounts: tuple[Amount, ...], bits: Bits, count: int) ->
     for dice, save, _ in amounts:
         if save and not save.is_rolled:
             continue
-        rolled = np.maximum(roll_dice(dice, bits, count), 0) if dice.terms else max(dice.flat, 0)
+        rolled = roll_dice(dice, bits, count) if dice.terms else max(dice.flat, 0)
+        if dice.terms and dice.lowest < 0:
+            rolled = np.maximum(rolled, 0)
         if save:
             rolled = rolled * (roller(save.contest).degrees(bits, count, save.needed) < PLAIN_SUCCESS)
         totals = totals + rolled

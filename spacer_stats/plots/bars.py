@@ -99,7 +99,7 @@ def ranking(table: pd.DataFrame, top: int = 8, *, ax: Any = None) -> frame.Chart
         ]
     is_chance = tables.is_chance(table, metric)
     texts = [
-        "at least " * cut + (percent if is_chance else number)(value)
+        ("at least " if cut else "") + (percent if is_chance else number)(value)
         for value, cut in zip(table[metric], tables.cut_off_rows(table, metric), strict=True)
     ]
     axes = _rows(ax, labels, table[metric], texts, DEGREE_COLOURS.get(metric, OTHER_COLOURS[0]))

@@ -12,7 +12,7 @@ from ..errors import SpacerError, shown
 from ..questions.dice import DiceDistribution
 from ..questions.odds import Odds
 from ..questions.play_out import PlayOut
-from ..words import number, percent, spoken
+from ..words import percent, spoken
 from . import frame
 from .style import DEGREE_COLOURS, INK, OTHER_COLOURS, percent_axis, whole_axis
 
@@ -44,8 +44,8 @@ def distribution(result: Odds | Distribution, *, ax: Any = None) -> frame.Chart:
         caption = f"{result.footnote} Success, after any naturals: {percent(result.success)}."
     else:
         _bars(axes, values, seen, OTHER_COLOURS[0])
-        mark, name = values.mean, f"mean {'at least ' * values.cut_off}{number(values.mean)}"
-        title = spoken(values.name) + ", cut off at max_attempts" * values.cut_off
+        mark, name = values.mean, values.mean_words
+        title = spoken(values.name) + (", cut off at max_attempts" if values.cut_off else "")
         title, caption = f"The distribution of {title}", values.caption
     axes.axvline(mark, color=INK, linewidth=1.2, linestyle="--")
     axes.set_ylim(bottom=0)

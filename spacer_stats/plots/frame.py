@@ -72,7 +72,7 @@ def label(ax: Axes, x: str, y: str = "", grid: Any = "y") -> None:
 
 def _wrapped(text: str, inches: float, size: float) -> list[str]:
     wide = sum(unicodedata.east_asian_width(letter) == "W" for letter in text) / max(len(text), 1)
-    return textwrap.wrap(printable(text), int(inches * 72 / (size * 0.55 * (1 + wide))), max_lines=8)
+    return textwrap.wrap(printable(text), int(inches * 72 / (size * 0.55 * (1 + wide))), max_lines=20)
 
 
 def finish(
@@ -121,7 +121,7 @@ def finish(
         per_row = max(1, int((width - 0.2) / (0.42 + 0.068 * max(map(len, names), default=0))))
         key_rows = math.ceil(len(names) / per_row)
         above_key = 0.16 + 0.21 * len(headline)
-        above_panel = 0.24 * any(subtitles)
+        above_panel = 0.24 if any(subtitles) else 0
         top = above_key + 0.19 * (key_rows + bool(legend and legend_title)) + 0.1 + above_panel
         foot = 0.1 + 0.135 * len(notes)
         total = top + rows * height + (rows - 1) * (BELOW + above_panel) + BELOW + foot

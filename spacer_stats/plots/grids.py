@@ -53,7 +53,7 @@ def heat_map(
         across = reading.value_ticks(each.xaxis, part, x, list(cells.columns))
         frame.label(each, across, reading.value_ticks(each.yaxis, part, y, list(cells.index)), grid=None)
     cut_off = " Some cells were cut off at max_attempts: their true figure is at least that shown."
-    caption = tables.caption(table, "") + cut_off * bool(tables.cut_off_rows(table, metric).any())
+    caption = tables.caption(table, "") + (cut_off if tables.cut_off_rows(table, metric).any() else "")
     title, subtitles = (
         reading.title(table, reading.name_of(metric), [x, y, metric]),
         [words for words, _ in parts],

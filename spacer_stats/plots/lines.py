@@ -75,11 +75,11 @@ def curves(
     ]
     subject = listed([spoken(reading.name_of(name)).lower() for name in metrics]).capitalize()
     subtitles = [
-        ", ".join(filter(None, [reading.name_of(names[0]) * (len(sets) > 1), words]))
+        ", ".join(filter(None, [reading.name_of(names[0]) if len(sets) > 1 else "", words]))
         for names, words, _ in parts
     ]
     cut_off = any(tables.cut_off_rows(table, name).any() for name in metrics)
-    caption = f"{tables.caption(table)} {CUT_OFF * cut_off}".strip()
+    caption = f"{tables.caption(table)} {CUT_OFF}" if cut_off else tables.caption(table)
     title = reading.title(table, subject, [*keys, *metrics])
     return frame.finish(axes, title, caption, legend if len(legend) > 1 else (), subtitles=subtitles)
 

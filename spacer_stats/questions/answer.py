@@ -57,7 +57,7 @@ class Answer(Readable):
         return [
             self.title,
             *self.figure_lines(),
-            self.method + " Brackets hold 95% intervals." * bool(self.trials),
+            self.method + (" Brackets hold 95% intervals." if self.trials else ""),
         ]
 
     def figures(self) -> dict[str, Any]:
@@ -75,9 +75,15 @@ class Answer(Readable):
 
     def _row(self, label: str, figure: str, value: float, cut_off: bool = False) -> list[str]:
         chance = is_chance(figure, self._check.scene.action)
-        show = percent if chance else number
-        interval = "({} to {})".format(*map(show, self.interval(figure))) if self.trials else ""
-        return [label, f"{'at least ' * cut_off}{show(value)}{' on average' * (not chance)}", interval]
+        show, decimals, interval = percent if chance else number, 2, ""
+        if self.trials:
+            low, high = self.interval(figure)
+            # Show enough digits for the two ends to differ.
+            while decimals < 5 and show(low, decimals) == show(high, decimals):
+                decimals += 1
+            interval = f"({show(low, decimals)} to {show(high, decimals)})"
+        text = show(value, decimals) if chance else f"{show(value, decimals)} on average"
+        return [label, f"at least {text}" if cut_off else text, interval]
 
     def _means(self, distributions: Mapping[str, Distribution]) -> dict[str, Any]:
         return {

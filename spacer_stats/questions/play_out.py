@@ -110,11 +110,11 @@ class PlayOut(Answer):
 
     @property
     def warnings(self) -> list[str]:
-        warnings = ["It can never succeed, however often it is tried."] * self.never_succeeds
+        warnings = ["It can never succeed, however often it is tried."] if self.never_succeeds else []
         if self.cut_off:
             warnings.append(
                 f"Cut off after {counted(self.max_attempts, 'attempt')} with {percent(self.unresolved)} "
-                "unresolved, so the averages cover only those attempts."
+                "unresolved, so the figures cover only those attempts."
             )
         return warnings
 
@@ -134,7 +134,8 @@ class PlayOut(Answer):
             for name in DEGREES[::-1]
             if endings[name]
         ]
-        rows += [self._row("unresolved", "unresolved", self.unresolved)] * self.cut_off
+        if self.cut_off:
+            rows.append(self._row("unresolved", "unresolved", self.unresolved))
         means = ("attempts", "frames", *self._check.effects)
         rows += [self._row(spoken(name), name, self.all_figures[name], self.cut_off) for name in means]
         return [*self.warnings, *aligned(rows)]

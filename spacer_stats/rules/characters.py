@@ -48,7 +48,7 @@ class Character:
             scores=ReadOnly(stated),
             size=inputs.whole(size, f"{name}'s size"),
             conditions=frozenset(
-                inputs.plain_name(str(each)) for each in inputs.several(conditions, "conditions")
+                inputs.plain_name(str(each)) for each in inputs.several(conditions, "conditions") if each
             ),
             frames=None if frames is None else inputs.whole(frames, f"{name}'s frames", 0),
             level=inputs.whole(level, f"{name}'s level", 1),

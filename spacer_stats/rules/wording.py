@@ -20,9 +20,9 @@ MODES = {
 
 def _faces(rules: Rules) -> tuple[str, str]:
     low, high = rules.naturals
-    return (
-        f"{low}{' or less' * (low > rules.base_die.lowest)}",
-        f"{high}{'+' * (high < rules.base_die.highest)}",
+    base = rules.base_die
+    return f"{low} or less" if low > base.lowest else str(low), f"{high}+" if high < base.highest else str(
+        high
     )
 
 
@@ -84,7 +84,7 @@ def trivial_ruling(rules: Rules) -> list[str]:
         "difficulty, but never when opposed or assisted. The modifier includes flat bonuses and retry "
         "penalties."
     )
-    return [ruling] * rules.trivial_checks
+    return [ruling] if rules.trivial_checks else []
 
 
 def check_rulings(rules: Rules, check: str) -> list[str]:
@@ -92,16 +92,19 @@ def check_rulings(rules: Rules, check: str) -> list[str]:
     for name in rules.parts_of(check):
         if rule := rules.checks.get(name):
             choice = f"uses the better of {listed(rule.rolls)}, unless the caller picks"
-            rulings += [f"{spoken(name).capitalize()} {choice}."] * (rule.use == "best")
-            rulings += [f"{spoken(name).capitalize()} rolls {listed(rule.rolls)}."] * rule.is_ruling
-            rulings += ["Size is a flat number, 0 unless given."] * rule.adds_size
+            if rule.use == "best":
+                rulings.append(f"{spoken(name).capitalize()} {choice}.")
+            if rule.is_ruling:
+                rulings.append(f"{spoken(name).capitalize()} rolls {listed(rule.rolls)}.")
+            if rule.adds_size:
+                rulings.append("Size is a flat number, 0 unless given.")
     return rulings
 
 
 def action_rulings(rules: Rules, key: str, action: Action) -> list[str]:
     title = rules.title(key)
     effects = [effect for row in action.outcomes for effect in row.effects]
-    rulings = [f"{title} takes {counted(action.frames, 'frame')}."] * action.frames_are_a_ruling
+    rulings = [f"{title} takes {counted(action.frames, 'frame')}."] if action.frames_are_a_ruling else []
     if any(row.again and row.again.harder_by for row in action.outcomes):
         adds = "adds up from one try to the next" if action.retries_add_up else "does not add up"
         rulings.append(f"{title}: the change for trying again {adds}.")
@@ -127,12 +130,13 @@ def all_rulings(rules: Rules) -> list[str]:
     rulings = [criticals_ruling(rules), tie_ruling(rules), PLAIN_OPPONENT, *trivial_ruling(rules)]
     rulings.append("With any score at 0 or less a character is comatose, and can neither act nor help.")
     rulings.append(f"A statistic that a character does not give is {rules.starting_score}.")
-    rulings += ["In creation, one point buys one step."] * bool(rules.creation)
+    if rules.creation:
+        rulings.append("In creation, one point buys one step.")
     if rules.assistance:
         rulings += [
             *assistance_rulings(rules),
             PLAIN_HELP,
-            *[OTHER_CHECK, SAME_HELPERS] * bool(rules.actions),
+            *([OTHER_CHECK, SAME_HELPERS] if rules.actions else []),
         ]
     rulings += [ruling for check in rules.checks for ruling in check_rulings(rules, check)]
     for key, action in rules.actions.items():
@@ -159,8 +163,9 @@ def outcome_words(outcome: Outcome) -> str:
     if outcome.effects:
         words.append(f"Effect: {'; '.join(map(_effect_words, outcome.effects))}.")
     if again := outcome.again:
-        changes = [f"{again.bonus:+} to the roll"] * bool(again.bonus)
-        changes += [f"{again.difficulty:+} to the difficulty"] * bool(again.difficulty)
+        changes = [f"{again.bonus:+} to the roll"] if again.bonus else []
+        if again.difficulty:
+            changes.append(f"{again.difficulty:+} to the difficulty")
         words.append(f"Roll again{f', with {listed(changes)}' if changes else ''}.")
     return " ".join(filter(None, words))
 
@@ -171,7 +176,11 @@ def _check_words(rules: Rules, name: str) -> str:
         return name
     parts = [_check_words(rules, part) for part in rule.rolls]
     text = f"the better of {listed(parts)}" if rule.use == "best" else " + ".join(parts)
-    return text + f" + {spoken(name)} level" * bool(rule.skill_levels) + " + size" * rule.adds_size
+    return (
+        text
+        + (f" + {spoken(name)} level" if rule.skill_levels else "")
+        + (" + size" if rule.adds_size else "")
+    )
 
 
 def action_words(rules: Rules, action: Action) -> str:
@@ -190,7 +199,8 @@ def action_words(rules: Rules, action: Action) -> str:
         words.append(f"It cannot be tried if {listed(map(spoken, action.blocked_by), 'or')}.")
     if action.no_roll_when:
         words.append(f"It needs no roll if {spoken(action.no_roll_when)}.")
-    words += ["A helper may roll it on another action."] * action.can_be_help
+    if action.can_be_help:
+        words.append("A helper may roll it on another action.")
     return " ".join([*words, action.text]).strip()
 
 

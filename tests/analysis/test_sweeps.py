@@ -91,6 +91,7 @@ def test_a_million_rows():
         ({"difficulty": range(10**12)}, "limit"),
         ({"difficulty": "1-999999999999"}, "limit"),
         ({"difficulty": range(10**5), "helper_count": range(100)}, "Too many rows"),
+        ({"helper_count": range(50), "play_out": True, "trials": 10**10}, "dice to roll"),
         ({"score": []}, "empty"),
         ({"score": "18-8"}, "backwards"),
         ({"helpers": 2}, "helper_count"),

@@ -127,7 +127,7 @@ def test_a_check_that_would_see_too_little_fails(suite, write, text, words):
 def test_a_spreadsheet_may_save_the_baseline(suite, write):
     header, *rows = suite.with_name("baseline.csv").read_text().splitlines()
     rows = [row.replace(",14,", ',"14.0",') for row in reversed(rows)]
-    write("game/baseline.csv", "\r\n".join([header, *rows, ",,,,,,,,,", ""]).encode("utf-8-sig"))
+    write("game/baseline.csv", ",\r\n".join([header.upper(), *rows, ",,,,,,,,,", ""]).encode("utf-8-sig"))
     assert check(suite)
 
 

@@ -109,3 +109,14 @@ def test_memory_does_not_grow_with_trials():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10_000_000
+
+
+@pytest.mark.parametrize(("difficulty", "expected"), [(500, 1 - 0.95**2), (-500, 1 - 0.05**2)])
+def test_a_groups_naturals_count_at_any_difficulty(difficulty, expected):
+    rules = ss.load_rules("spacer", {"assistance.mode": "best", "criticals.naturals": "automatic"})
+    asked = {"helpers": [10], "difficulty": difficulty, "rules": rules, "trials": 100_000, "seed": 1}
+    found = ss.odds("cool", 10, **asked).success, ss.play_out("cool", 10, **asked).succeeded
+    assert all(
+        oracle.within_sampling_error(each, expected, (expected * (1 - expected)) ** 0.5, 100_000)
+        for each in found
+    )
