@@ -40,7 +40,7 @@ def install(extra: str) -> None:
     done = HOME / f"installed-{extra}-{state}"
     if not done.exists():
         print("Installing into .venv. This takes a minute or two, once.", flush=True)
-        if not PYTHON.exists():
+        if not any(HOME.glob("installed-*")):
             venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
         python("-m", "pip", "install", "--quiet", "--editable", f".[{extra}]" if extra else ".")
         done.touch()

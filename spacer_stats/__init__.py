@@ -7,13 +7,14 @@ from .errors import NotAllowedError, SpacerError
 
 if TYPE_CHECKING:
     from . import balance, plots, report
+    from .analysis.best_team import best_team
     from .analysis.builds import builds, coverage, level_path
     from .analysis.compare import Comparison, compare
     from .analysis.findings import findings
     from .analysis.help import break_even, help_value, together_or_apart
     from .analysis.inverse import difficulty_for, ladder, score_for
     from .analysis.sweeps import sweep
-    from .analysis.teams import all_teams, best_team
+    from .analysis.teams import all_teams
     from .balance.tuning import tune
     from .distribution import Distribution
     from .explorer import explore
@@ -27,13 +28,14 @@ if TYPE_CHECKING:
 
 # Each name loads on first use, because pandas and matplotlib take longer to import than most answers.
 _HOMES = {
+    "analysis.best_team": ("best_team",),
     "analysis.builds": ("builds", "coverage", "level_path"),
     "analysis.compare": ("Comparison", "compare"),
     "analysis.findings": ("findings",),
     "analysis.help": ("break_even", "help_value", "together_or_apart"),
     "analysis.inverse": ("difficulty_for", "ladder", "score_for"),
     "analysis.sweeps": ("sweep",),
-    "analysis.teams": ("all_teams", "best_team"),
+    "analysis.teams": ("all_teams",),
     "balance.tuning": ("tune",),
     "distribution": ("Distribution",),
     "explorer": ("explore",),

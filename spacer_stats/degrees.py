@@ -7,7 +7,7 @@ whether the natural was low, ordinary or high, so one 3 x 3 table holds any read
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,12 @@ def slack_table(naturals: str, success_margin: int, failure_margin: int, ties_fa
         "automatic": ((-FAR, -FAR, -FAR), (FAR, FAR, FAR)),
     }[naturals]
     return low, ordinary, high
+
+
+def natural_kinds(faces: NDArray[Any], naturals: tuple[int, int]) -> Integers:
+    """Each natural's row in the slack table."""
+    kinds: Integers = (faces > naturals[0]).astype(np.int64) + (faces >= naturals[1])
+    return kinds
 
 
 def telling_range(lowest: int, highest: int, slack: Slack) -> range:

@@ -83,17 +83,22 @@ def several(value: Any, what: str, limit: int = limits.ROWS) -> list[Any]:
     return values
 
 
+def some(value: object, what: str, limit: int = limits.ROWS) -> list[Any]:
+    """Like `several`, but at least one."""
+    if not (values := several(value, what, limit)):
+        raise SpacerError(f"{what} is empty. Give at least one value.")
+    return values
+
+
 def axis(value: object, what: str) -> list[Any]:
     """The values to try: one, a list, or text such as "8-18" or "10, 15, red"."""
     values: list[Any] = []
-    for item in several(value, what):
+    for item in some(value, what):
         if isinstance(item, str):
             for part in item.split(","):
                 values += several(_range_or_word(part.strip(), what), what, limits.ROWS - len(values))
         else:
             values.append(item)
-    if not values:
-        raise SpacerError(f"{what} is empty. Give at least one value.")
     return values
 
 

@@ -13,6 +13,7 @@ from .degrees import Floats
 from .notation import Dice, Die, Term
 
 CERTAIN = np.ones(1)
+LONGEST_STEP = 2**28
 
 
 @lru_cache(maxsize=256)
@@ -20,7 +21,7 @@ def chances_of(dice: Dice) -> Floats:
     """The chance of each total from `dice.lowest` up."""
     chances = CERTAIN
     for term in dice.terms:
-        chances = np.convolve(chances, _term(term)[:: term.sign])
+        chances = sum_of(chances, _term(term)[:: term.sign])
     return chances
 
 
@@ -30,13 +31,25 @@ def mean_of(dice: Dice) -> float:
     return dice.lowest + float(chances @ np.arange(len(chances)))
 
 
+def sum_of(first: Floats, second: Floats) -> Floats:
+    """The chances of the sum of two independent results."""
+    if len(first) * len(second) < LONGEST_STEP:
+        return np.convolve(first, second)
+    # Ctrl-C cannot stop numpy in the middle of a call.
+    total, step = np.zeros(len(first) + len(second) - 1), LONGEST_STEP // len(second)
+    for start in range(0, len(first), step):
+        part = np.convolve(first[start : start + step], second)
+        total[start : start + len(part)] += part
+    return total
+
+
 def _repeated(chances: Floats, times: int) -> Floats:
     """The sum of several independent copies, by doubling."""
     if times == 1:
         return chances
     half = _repeated(chances, times // 2)
-    doubled = np.convolve(half, half)
-    return np.convolve(doubled, chances) if times % 2 else doubled
+    doubled = sum_of(half, half)
+    return sum_of(doubled, chances) if times % 2 else doubled
 
 
 def higher_of_two(chances: Floats) -> Floats:

@@ -73,7 +73,8 @@ def test_costly_dice_are_refused(text):
 
 
 def test_large_dice_within_the_limits():
-    assert ss.dice("100d1000").mean == approx(50_050)
+    wide = ss.dice("100d1000")
+    assert (wide.mean, wide.std) == approx((50_050, (100 * (1000**2 - 1) / 12) ** 0.5), rel=1e-12)
     assert ss.dice("100d1000kh1").probability(1000) == approx(1 - 0.999**100)
     assert ss.dice("100d6dl1").mean == approx(349)
 

@@ -15,8 +15,8 @@ from ..degrees import Floats, Integers
 from ..errors import NotAllowedError, SpacerError, shown
 from ..rules import Character, Rules, RulesLike, load_rules
 from ..rules.characters import creation_of
+from .columns import provenance
 from .measure import successes
-from .sweeps import provenance
 from .typical import average_score, usual_difficulty
 
 # A check is an action or a statistic, alone or with its own difficulty: "lift" or ("lift", 20).
@@ -104,10 +104,8 @@ def builds(
 def _legal_scores(rules: Rules, levels: int) -> Integers:
     creation, start = creation_of(rules), rules.starting_score
     gains = creation.statistics_per_level * levels
-    points, most = (
-        creation.points + gains,
-        min(creation.highest_score + levels, creation.highest_levelled_score) - start,
-    )
+    points = creation.points + gains
+    most = min(creation.highest_score + levels, creation.highest_levelled_score) - start
     steps = np.zeros((1, 0), np.int64)
     for later in reversed(range(len(rules.statistics))):
         left = points - steps.sum(axis=1)[:, None] - np.arange(most + 1)
@@ -183,11 +181,9 @@ def level_path(
     creation, wanted, given = creation_of(rules), _wanted(weights, difficulty, rules), _characters(who, rules)
     if len(given) != 1 or not isinstance(start := given[0], Character):
         raise SpacerError(f"level_path needs one Character or one row of builds(), not {shown(who)}.")
-    last, names, sheet = (
-        inputs.whole(to_level, "to_level", start.level),
-        list(rules.statistics),
-        start.sheet(rules),
-    )
+    last = inputs.whole(to_level, "to_level", start.level)
+    names = list(rules.statistics)
+    sheet = start.sheet(rules)
     limits.require(
         math.comb(len(names), creation.statistics_per_level), 1000, "choices a level", "Raise fewer."
     )

@@ -16,9 +16,10 @@ from ..questions.odds import odds
 from ..rules import Rules, RulesLike, load_rules
 from ..rules.wording import crit_reading
 from ..words import listed, percent, spoken
+from .columns import provenance
 from .help import help_value
 from .measure import telling_difficulties
-from .sweeps import provenance, sweep
+from .sweeps import sweep
 from .typical import (
     average_score,
     legal_scores,
@@ -94,10 +95,8 @@ def _idle_scores(rules: Rules) -> Iterator[Finding]:
 
 
 def _backward_steps(rules: Rules) -> Iterator[Finding]:
-    means, chances = (
-        {score: mean_of(dice) for score, dice in rules.modifier_by_score.items()},
-        _success_by_score(rules),
-    )
+    means = {score: mean_of(dice) for score, dice in rules.modifier_by_score.items()}
+    chances = _success_by_score(rules)
     if drops := [score for score in rules.scores[1:] if means[score] < means[score - 1] - 1e-9]:
         worst = max(drops, key=lambda score: chances[score - 1] - chances[score])
         text = (

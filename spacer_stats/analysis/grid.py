@@ -45,7 +45,7 @@ class Grid:
         self.difficulties = inputs.axis(difficulty, "difficulty")
         self.opponents = inputs.axis(opponent, "opponent")
         # "1-4" is a range on every other axis, but as a bonus it is a sum.
-        self.bonuses = inputs.several(self.options.pop("bonus", None), "bonus") or inputs.axis([], "bonus")
+        self.bonuses = inputs.some(self.options.pop("bonus", None), "bonus")
         if helpers is not None and (helper_count is not None or helper_score is not None):
             raise SpacerError("Give helpers, or helper_count and helper_score, but not both.")
         self.teams = _equal_teams(helper_count, helper_score) if helpers is None else _listed_teams(helpers)

@@ -13,8 +13,9 @@ from ..checks.scene import Options, Scene, listed_helpers
 from ..degrees import CHANCES
 from ..errors import SpacerError
 from ..rules import Rules, RulesLike, load_rules
+from .columns import about_primary, roll_words, used_columns
 from .measure import ROUNDING, successes, telling_difficulties
-from .sweeps import about_primary, roll_words, sweep, used_columns
+from .sweeps import sweep
 from .typical import difficulty_range
 
 

@@ -13,9 +13,10 @@ from ..checks.scene import Options, listed_helpers
 from ..errors import SpacerError
 from ..rules import RulesLike, load_rules
 from ..words import percent
+from .columns import table_of
 from .grid import Grid, require_rows
 from .measure import ROUNDING, successes, telling_difficulties
-from .sweeps import sweep, table_of
+from .sweeps import sweep
 
 RUNGS = (0.95, 0.8, 0.65, 0.5, 0.35, 0.2, 0.05)
 

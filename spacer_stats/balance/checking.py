@@ -12,8 +12,6 @@ from .results import BalanceCheck, Drift, Update
 from .suite import Suite, Watch, load_suite
 from .targets import judge
 
-EMPTY = "The suite has no targets and watches nothing, so it checks nothing."
-
 
 def check(suite: PathLike | Suite, rules: RulesLike = None) -> BalanceCheck:
     """Hold a suite's rules, or others, against its targets and baseline. Exact, so it never flakes."""
@@ -28,8 +26,8 @@ def update(suite: PathLike | Suite, rules: RulesLike = None) -> Update:
     suite = load_suite(suite)
     rules = suite.rules(rules)
     now = watched(suite, rules)
-    if not now or _empty_grids(suite):
-        raise SpacerError(f"{suite.path}: a baseline needs [[watch]] grids, and each must match a scenario.")
+    if problems := _emptiness(suite):
+        raise SpacerError(f"{suite.path}: {problems[0]}")
     try:
         stored, note = (read_baseline(suite.baseline), "") if suite.baseline.exists() else ({}, "It is new.")
     except DamagedError:
@@ -47,12 +45,11 @@ def watched(suite: Suite, rules: Rules, grids: Iterable[Watch] | None = None) ->
     return found
 
 
-def _empty_grids(suite: Suite) -> list[str]:
-    return [
-        f"watch[{place}] matches no scenario."
-        for place, each in enumerate(suite.file.watch, 1)
-        if each.is_empty
-    ]
+def _emptiness(suite: Suite) -> list[str]:
+    if not suite.file.targets and not suite.file.watch:
+        return ["The suite has no targets and watches nothing, so it checks nothing."]
+    watches = enumerate(suite.file.watch, 1)
+    return [f"watch[{place}] matches no scenario." for place, each in watches if each.is_empty]
 
 
 def _compared(
@@ -63,9 +60,7 @@ def _compared(
 
 
 def _drift(suite: Suite, rules: Rules) -> Drift:
-    now, problems = watched(suite, rules), _empty_grids(suite)
-    if not suite.file.targets and not suite.file.watch:
-        problems.append(EMPTY)
+    now, problems = watched(suite, rules), _emptiness(suite)
     if suite.baseline.exists():
         return _compared(read_baseline(suite.baseline), now, rules, suite.file.tolerance, problems)
     if suite.file.watch:

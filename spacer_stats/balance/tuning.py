@@ -33,10 +33,7 @@ def tune(suite: PathLike | Suite, settings: Mapping[str, Any], *, rules: RulesLi
         raise SpacerError(
             f'Give the values to try, as in {{"criticals.success_margin": [8, 10]}}, not {shown(settings)}.'
         )
-    values = [
-        inputs.several(each, key, limits.COMBINATIONS) or inputs.axis([], key)
-        for key, each in settings.items()
-    ]
+    values = [inputs.some(each, key, limits.COMBINATIONS) for key, each in settings.items()]
     count = math.prod(map(len, values))
     limits.require(count, limits.COMBINATIONS, "combinations", "Try fewer values.")
     before, rows = _chances(suite, present), []

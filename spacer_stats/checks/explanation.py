@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..inputs import plain_name
 from ..rules import wording
+from ..rules.description import outcome_words
 from ..words import aligned, listed, spoken
 from .check import Check, Roller
 from .members import Member, Part
@@ -109,6 +110,6 @@ def explain(check: Check, difficulty: int | None) -> list[str]:
     if conditions := sorted(check.primary.sheet.conditions):
         lines.append(f"Conditions: {listed(map(spoken, conditions))}.")
     if scene.key in scene.rules.actions:
-        rows = [[spoken(degree), wording.outcome_words(row)] for degree, row in scene.action.rows.items()]
+        rows = [[spoken(degree), outcome_words(row)] for degree, row in scene.action.rows.items()]
         lines += ["", "Outcomes", *aligned(rows)]
     return [*lines, "", "Rulings", *(f"  - {ruling}" for ruling in rulings_used(check))]

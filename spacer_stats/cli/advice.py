@@ -13,7 +13,7 @@ from .printing import say, show_table
 app = typer.Typer()
 
 Top = Annotated[str, o.text("How many rows to print. Default: 10.")]
-Wanted = Annotated[str, o.text("The chance wanted, such as 0.65 or 65%.", metavar="P")]
+Wanted = Annotated[str, o.text("The chance wanted, such as 0.5 or 50%. Default: 65%.", metavar="P")]
 
 
 @app.command()
@@ -30,7 +30,10 @@ def help_value(
     changes: o.Set = None,
     out: o.Out = None,
 ) -> None:
-    """Is help worth it? The gain at given difficulties, or else where it breaks even."""
+    """Is help worth it?
+
+    It gives the gain at the difficulties named, or else where each helper breaks even.
+    """
     from ..analysis.help import break_even, help_value
 
     cast = o.Cast(party, loaded := o.rules_in(rules, changes))
@@ -89,7 +92,7 @@ def best_team(
     out: o.Out = None,
 ) -> None:
     """Who should help, and who should lead."""
-    from ..analysis.teams import best_team
+    from ..analysis.best_team import best_team
 
     cast = o.Cast(party, loaded := o.rules_in(rules, changes))
     rival = cast.one(opponent)
@@ -124,7 +127,7 @@ def difficulty_for(
     rules: o.RuleSet = None,
     changes: o.Set = None,
 ) -> None:
-    """The highest difficulty that leaves a chance of success (65% unless given)."""
+    """The highest difficulty that leaves a given chance."""
     from ..analysis.inverse import difficulty_for
 
     cast = o.Cast(party, loaded := o.rules_in(rules, changes))
@@ -147,7 +150,7 @@ def score_for(
     rules: o.RuleSet = None,
     changes: o.Set = None,
 ) -> None:
-    """The lowest score that has a chance of success (65% unless given)."""
+    """The lowest score that has a given chance."""
     from ..analysis.inverse import score_for
 
     asked: dict[str, Any] = {
@@ -166,7 +169,7 @@ def ladder(
     changes: o.Set = None,
     out: o.Out = None,
 ) -> None:
-    """For a GM's screen: the difficulty to set for each score and chance."""
+    """The difficulty to set for each score and chance."""
     from ..analysis.inverse import ladder
     from ..words import percent
 

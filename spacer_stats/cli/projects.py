@@ -11,8 +11,8 @@ import typer
 from .. import inputs
 from ..errors import SpacerError
 from ..files import blaming, read_text, write_files
+from ..rules.description import describe
 from ..rules.loading import SHIPPED, written
-from ..rules.wording import describe
 from ..words import aligned
 from . import options as o
 from .printing import BAD_INPUT, FAILED_CHECK, complain, say
@@ -145,7 +145,7 @@ def report(
     ] = None,
     changes: o.Set = None,
 ) -> None:
-    """Write the standard report of each rule set, as a page to send round."""
+    """Write a page of charts and findings for each rule set."""
     count = min(inputs.whole(jobs, "--jobs", 1, 60), len(rule_sets or [None]))
     from ..report import write_reports
 

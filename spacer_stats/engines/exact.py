@@ -7,8 +7,18 @@ from itertools import groupby, islice
 import numpy as np
 
 from ..checks.plain import Attempt, Contest, Pool, Roll, Throw, spread
-from ..degrees import NO_ROLL, Curve, Floats, Histogram, Integers, read_bars, read_histograms, telling_range
-from ..outcomes import CERTAIN, chances_of, higher_of_two
+from ..degrees import (
+    NO_ROLL,
+    Curve,
+    Floats,
+    Histogram,
+    Integers,
+    natural_kinds,
+    read_bars,
+    read_histograms,
+    telling_range,
+)
+from ..outcomes import CERTAIN, chances_of, higher_of_two, sum_of
 
 # Up to this spread of totals, a batch of histograms still fits in the processor's cache.
 SMALL, READ_AT_ONCE = 1000, 24
@@ -86,20 +96,19 @@ def _sum(pool: Pool) -> tuple[int, Floats]:
     else:
         return _throw(throw)
     (low, first), (high, second) = map(_sum, halves)
-    return low + high, np.convolve(first, second)
+    return low + high, sum_of(first, second)
 
 
 @lru_cache(maxsize=64)
 def _by_natural(base: Throw, naturals: tuple[int, int]) -> Histogram:
     lowest, chances = _throw(base)
     faces = np.arange(lowest, lowest + len(chances))
-    kinds = (faces > naturals[0]).astype(int) + (faces >= naturals[1])
-    return Histogram(lowest, chances * (kinds == np.arange(3)[:, None]))
+    return Histogram(lowest, chances * (natural_kinds(faces, naturals) == np.arange(3)[:, None]))
 
 
 def _histogram(roll: Roll, naturals: tuple[int, int]) -> Histogram:
     base, (lowest, added) = _by_natural(roll.base, naturals), _sum(roll.pool)
-    weights = np.array([np.convolve(row, added) for row in base.weights])
+    weights = np.array([sum_of(row, added) for row in base.weights])
     return Histogram(base.lowest + lowest + roll.flat, weights)
 
 

@@ -11,7 +11,8 @@ from ..degrees import Curve, Floats, Histogram, Integers, read_bars, read_histog
 from ..notation import Dice
 from .bits import Bits
 from .blocks import Job, Run, in_blocks
-from .rolling import Roller, dice_count, dice_in, roll_dice, roller
+from .contests import Roller, dice_in, roller
+from .rolling import dice_count, roll_dice
 
 
 def curves(contests: Sequence[Contest], run: Run) -> Iterator[Curve]:

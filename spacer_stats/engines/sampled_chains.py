@@ -10,8 +10,9 @@ from ..checks.plain import Amount, Amounts, Attempt, Chain
 from ..degrees import PLAIN_SUCCESS
 from .bits import Bits, Rolled
 from .blocks import Job, Run, in_blocks
+from .contests import dice_in, roller
 from .played import Played, State, attempt_in, due, next_state
-from .rolling import dice_count, dice_in, roll_dice, roller
+from .rolling import dice_count, roll_dice
 
 # One number for a whole group for as long as its trials agree, which keeps most chains free of arrays.
 Totals = int | Rolled

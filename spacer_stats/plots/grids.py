@@ -54,10 +54,8 @@ def heat_map(
         frame.label(each, across, reading.value_ticks(each.yaxis, part, y, list(cells.index)), grid=None)
     cut_off = " Some cells were cut off at max_attempts: their true figure is at least that shown."
     caption = tables.caption(table, "") + (cut_off if tables.cut_off_rows(table, metric).any() else "")
-    title, subtitles = (
-        reading.title(table, reading.name_of(metric), [x, y, metric]),
-        [words for words, _ in parts],
-    )
+    title = reading.title(table, reading.name_of(metric), [x, y, metric])
+    subtitles = [words for words, _ in parts]
     left = frame.LEFT if y in ("helper_count", "difficulty") else 1.05
     return frame.finish(axes, title, caption, subtitles=subtitles, left=left, right=0.8, height=3.0)
 

@@ -29,7 +29,7 @@ def curves(
 
     Several metrics share a panel if there is no `by`. A sampled table shows points over exact lines.
     """
-    metrics = inputs.several(metric, "metric", frame.MOST_PANELS) or inputs.axis([], "metric")
+    metrics = inputs.some(metric, "metric", frame.MOST_PANELS)
     table = reading.checked(table, x, by, *metrics)
     for column in (x, *metrics):
         if not pd.api.types.is_numeric_dtype(table[column]) or table[column].isna().all():

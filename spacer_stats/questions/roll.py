@@ -11,10 +11,11 @@ from ..checks.check import Check, Roller, resolve
 from ..checks.members import Participant, total_of
 from ..checks.plain import Throw
 from ..checks.scene import Options
-from ..degrees import DEGREES, PLAIN_SUCCESS
+from ..degrees import DEGREES, PLAIN_SUCCESS, natural_kinds
 from ..engines.bits import Bits
 from ..engines.blocks import Job, in_blocks, run_of
-from ..engines.rolling import dice_in, roll_dice, roll_throw
+from ..engines.contests import dice_in
+from ..engines.rolling import roll_dice, roll_throw
 from ..errors import SpacerError
 from ..rules import RulesLike
 
@@ -69,8 +70,7 @@ def _trials(check: Check, difficulty: int, bits: Bits, count: int) -> pd.DataFra
         return sum(dice.values(), np.zeros(count, np.int64))
 
     def degree_of(role: str, margin: Any) -> Any:
-        (low, high), natural = check.contest.naturals, columns[f"{role}_base"]
-        slack = np.array(check.contest.slack)[(natural > low).astype(int) + (natural >= high)]
+        slack = np.array(check.contest.slack)[natural_kinds(columns[f"{role}_base"], check.contest.naturals)]
         return (margin[:, None] + slack >= 0).sum(axis=1, dtype=np.int8)
 
     roles = ["primary", *(f"helper_{place}" for place in range(1, len(check.rollers)))]

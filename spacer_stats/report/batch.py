@@ -71,7 +71,7 @@ def write_reports(
 
     A rule set that fails is listed in the result's `failures`, and the others are still written.
     """
-    sources = inputs.several(rule_sets, "rule_sets", limits.REPORTS) or inputs.axis([], "rule_sets")
+    sources = inputs.some(rule_sets, "rule_sets", limits.REPORTS)
     out, kinds = as_path(out, "The folder for reports"), chart_kinds(charts)
     index = Report("Rule sets side by side", trials=trials, seed=seed)
     loaded_suite = None if suite is None else balance.load_suite(suite)

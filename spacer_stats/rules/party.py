@@ -97,7 +97,7 @@ def _columns(header: list[str], rows: list[list[str]], rules: Rules) -> dict[str
         if missing and has_numbers:
             raise SpacerError(
                 f"{column} holds numbers but is not a statistic, and some statistics have no column. "
-                f"Rename or remove it. {hint(heading, missing)}"
+                f"Rename or remove it, or give the rule set that has it. {hint(heading, missing)}"
             )
         typed = inputs.plain_name(heading)
         near = get_close_matches(typed, unused, n=1, cutoff=0.8)

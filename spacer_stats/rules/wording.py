@@ -1,8 +1,8 @@
-"""A rule set in words: its crit reading, its actions and its rulings."""
+"""A rule set's crit reading and rulings in words."""
 
-from ..words import aligned, counted, listed, printable, spoken
+from ..words import counted, listed, spoken
 from .rule_set import Rules
-from .schema import AFTER_SUCCESS, Action, Conditional, Effect, Outcome
+from .schema import AFTER_SUCCESS, Action
 
 NATURALS = {
     "amplify": "a natural {high} makes a success critical, and a natural {low} makes a failure critical",
@@ -142,96 +142,3 @@ def all_rulings(rules: Rules) -> list[str]:
     for key, action in rules.actions.items():
         rulings += action_rulings(rules, key, action)
     return list(dict.fromkeys(rulings))
-
-
-def _condition_words(item: Conditional) -> str:
-    return "".join(
-        f" {word} {'the try before succeeded' if name == AFTER_SUCCESS else spoken(name)}"
-        for word, name in (("if", item.when), ("unless", item.unless))
-        if name
-    )
-
-
-def _effect_words(effect: Effect) -> str:
-    amount = "" if effect.amount == "1" else f"{effect.amount} "
-    save = f", unless a {spoken(effect.save.check)} reaches {effect.save.difficulty}" if effect.save else ""
-    return f"{amount}{spoken(effect.add)}{_condition_words(effect)}{save}"
-
-
-def outcome_words(outcome: Outcome) -> str:
-    words = [outcome.text]
-    if outcome.effects:
-        words.append(f"Effect: {'; '.join(map(_effect_words, outcome.effects))}.")
-    if again := outcome.again:
-        changes = [f"{again.bonus:+} to the roll"] if again.bonus else []
-        if again.difficulty:
-            changes.append(f"{again.difficulty:+} to the difficulty")
-        words.append(f"Roll again{f', with {listed(changes)}' if changes else ''}.")
-    return " ".join(filter(None, words))
-
-
-def _check_words(rules: Rules, name: str) -> str:
-    rule = rules.checks.get(name)
-    if not rule:
-        return name
-    parts = [_check_words(rules, part) for part in rule.rolls]
-    text = f"the better of {listed(parts)}" if rule.use == "best" else " + ".join(parts)
-    return (
-        text
-        + (f" + {spoken(name)} level" if rule.skill_levels else "")
-        + (" + size" if rule.adds_size else "")
-    )
-
-
-def action_words(rules: Rules, action: Action) -> str:
-    against = "" if action.difficulty is None else f" against {action.difficulty}"
-    if action.opponent_rolls:
-        against = f" against an opponent's {_check_words(rules, action.opponent_rolls)}"
-    words = [
-        f"Rolls {_check_words(rules, action.check)}{against}, and takes {counted(action.frames, 'frame')}."
-    ]
-    helpers = _check_words(rules, action.helpers_roll or action.check)
-    words.append(
-        f"Helpers roll {helpers}." if action.takes_help and rules.assistance else "It takes no help."
-    )
-    words += [f"It has {each.bonus.signed or 0}{_condition_words(each)}." for each in action.modifiers]
-    if action.blocked_by:
-        words.append(f"It cannot be tried if {listed(map(spoken, action.blocked_by), 'or')}.")
-    if action.no_roll_when:
-        words.append(f"It needs no roll if {spoken(action.no_roll_when)}.")
-    if action.can_be_help:
-        words.append("A helper may roll it on another action.")
-    return " ".join([*words, action.text]).strip()
-
-
-def modifier_rows(rules: Rules) -> list[tuple[str, str]]:
-    starts = sorted(rules.modifiers)
-    ends = [*(start - 1 for start in starts[1:]), starts[-1]]
-    return [
-        (f"{start}-{end}" if end > start else str(start), rules.modifiers[start].signed or "none")
-        for start, end in zip(starts, ends, strict=True)
-    ]
-
-
-def describe(rules: Rules) -> str:
-    scores, modifiers = zip(*modifier_rows(rules), strict=True)
-    lines = [f"Rule set: {rules.name}", "", f"A check is {rules.base_die} + modifier + bonuses."]
-    lines += [
-        f"Statistics: {', '.join(rules.statistics)}",
-        *aligned([["score", *scores], ["modifier", *modifiers]]),
-    ]
-    if rules.difficulties:
-        lines.append(f"Difficulties: {', '.join(f'{name} {n}' for name, n in rules.difficulties.items())}")
-    if creation := rules.creation:
-        lines.append(
-            f"Creation: {rules.starting_score} everywhere and {creation.points} points, up to "
-            f"{creation.highest_score}. A level adds 1 to {creation.statistics_per_level} statistics, "
-            f"up to {creation.highest_levelled_score}."
-        )
-    lines += [f"Assistance: {assistance_rule(rules)}", "", "Conditions"]
-    lines += aligned([[name, condition.text] for name, condition in rules.conditions.items()])
-    for key, action in rules.actions.items():
-        lines += ["", f"{rules.title(key)} ({key})", f"  {action_words(rules, action)}"]
-        lines += aligned([[spoken(degree), outcome_words(row)] for degree, row in action.rows.items()])
-    lines += ["", "Rulings", *(f"  - {ruling}" for ruling in all_rulings(rules))]
-    return printable("\n".join(lines))

@@ -124,6 +124,13 @@ def test_a_check_that_would_see_too_little_fails(suite, write, text, words):
     assert words in str(result)
 
 
+def test_update_clears_rows_that_nothing_watches_any_more(suite, write):
+    write("game/suite.toml", 'baseline = "baseline.csv"\n' + target(at_least=0.4))
+    assert not check(suite)
+    update(suite)
+    assert check(suite)
+
+
 def test_a_spreadsheet_may_save_the_baseline(suite, write):
     header, *rows = suite.with_name("baseline.csv").read_text().splitlines()
     rows = [row.replace(",14,", ',"14.0",') for row in reversed(rows)]

@@ -82,6 +82,7 @@ def interrupts():
                 ("10^10 trials", "odds cool --score 14 --difficulty 15 --trials 1e10"),
                 ("10^8 endless chains", "odds force_open --score 10 --difficulty 30 --play-out --trials 1e8"),
                 ("an exact sweep", "sweep cool --helper-count 0-200 --helper-score 1-20 --difficulty 15"),
+                ("the widest exact dice", "dice 20d10000"),
                 ("reports on two jobs", f"report spacer new_era spacer --jobs 2 --out {folder}"),
             ]
             if sys.platform != "win32"
@@ -91,7 +92,7 @@ def interrupts():
                 [sys.executable, "-m", "spacer_stats", *line.split()],
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
             )
-            time.sleep(3)
+            time.sleep(2)
             start = time.perf_counter()
             running.send_signal(signal.SIGINT)
             assert running.wait() == 130

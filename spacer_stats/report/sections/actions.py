@@ -5,13 +5,14 @@ from typing import Any
 import pandas as pd
 
 from ... import plots
-from ...analysis.sweeps import provenance, sweep
+from ...analysis.columns import provenance
+from ...analysis.sweeps import sweep
 from ...analysis.typical import legal_scores, trained_score, usual_opposition
 from ...degrees import DEGREES
 from ...questions.odds import odds
 from ...questions.play_out import play_out
 from ...rules import Rules, RulesLike, load_rules
-from ...rules.wording import action_words, outcome_words
+from ...rules.description import action_words, outcome_words
 from ...words import spoken
 from ..document import Report, house_style
 

@@ -9,8 +9,8 @@ from ... import plots
 from ...analysis import builds as building
 from ...analysis import help as helping
 from ...analysis import inverse
-from ...analysis.sweeps import provenance
-from ...analysis.teams import best_team
+from ...analysis.best_team import best_team
+from ...analysis.columns import provenance
 from ...analysis.typical import average_score, plain_check, trained_score, usual_difficulty, usual_opposition
 from ...errors import NotAllowedError, SpacerError
 from ...rules import Character, RulesLike, load_rules
@@ -27,10 +27,8 @@ def help_value(report: Report, rules: RulesLike = None) -> None:
     if not rules.assistance:
         return
     check, score, average = plain_check(rules), trained_score(rules), average_score(rules)
-    gains, evens = (
-        helping.help_value(check, score, rules=rules),
-        helping.break_even(check, score, rules=rules),
-    )
+    gains = helping.help_value(check, score, rules=rules)
+    evens = helping.break_even(check, score, rules=rules)
     apart = helping.together_or_apart(check, score, [average, average], rules=rules)
     report.heading("When help pays")
     report.text(f"What one helper does for a primary with score {score}, by the helper's own score.")

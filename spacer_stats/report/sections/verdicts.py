@@ -9,7 +9,8 @@ from ...balance import BalanceCheck
 from ...balance.results import SHIFT_HEADER, first_of
 from ...degrees import CHANCES
 from ...rules import RulesLike, load_rules
-from ...rules.wording import all_rulings, modifier_rows
+from ...rules.description import modifier_rows
+from ...rules.wording import all_rulings
 from ...words import number, percent
 from ..document import Report
 

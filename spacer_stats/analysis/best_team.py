@@ -1,0 +1,113 @@
+"""The best team that a party can field."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from .. import inputs, limits
+from ..checks.check import Check
+from ..checks.members import Member, Participant
+from ..checks.scene import Options, Scene
+from ..degrees import CHANCES
+from ..engines.blocks import run_of
+from ..errors import NotAllowedError
+from ..progress import tracked
+from ..questions.play_out import MAX_ATTEMPTS
+from ..rules import Character, RulesLike
+from .columns import about_primary, figure_columns, run_columns, used_columns
+from .grid import Case
+
+GOOD_CHANCES = ("success", "critical_success", "succeeded")
+
+
+def best_team(
+    action: str,
+    primary: Participant | None,
+    party: Iterable[Participant],
+    *,
+    difficulty: int | str | None = None,
+    opponent: Participant | None = None,
+    by: str = "success",
+    max_helpers: int | None = None,
+    rules: RulesLike = None,
+    trials: int | None = None,
+    seed: int | None = None,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """Every subset of the party as helpers, best first. With `primary=None`, everyone is tried as the lead.
+
+    `by` is any chance or played-out figure: "fell" puts the least chance to fall first. Between equals
+    the smaller team wins. `cannot_help` names whoever was left out, and why.
+    """
+    scene, run = Scene(action, rules, options), run_of(trials, seed)
+    members = inputs.several(party, "party", limits.HELPERS)
+    measures = [*CHANCES, "succeeded", "unresolved", "attempts", "frames", *scene.action.effect_names]
+    by = inputs.named(by, measures, f"measure for {scene.title}:")
+    rival = scene.opponent(opponent)
+    difficulties = [scene.difficulty(difficulty, bool(rival))]
+    most = len(members) if max_helpers is None else inputs.whole(max_helpers, "max_helpers", 0)
+    reasons: list[str] = []
+    line_ups = _line_ups(scene, primary, members, reasons)
+    count = sum(
+        math.comb(len(able), size) for _, able in line_ups for size in range(min(most, len(able)) + 1)
+    )
+    limits.require(count, limits.TEAMS, "teams", "Give a smaller party, one primary, or max_helpers.")
+    teams = (
+        (lead, team)
+        for lead, able in line_ups
+        for size in range(min(most, len(able)) + 1)
+        for team in combinations(able, size)
+    )
+    cases = [
+        Case(Check(scene, lead, team, rival), difficulties)
+        for lead, team in tracked(teams, "Forming teams", count)
+    ]
+    checks = [case.check for case in cases]
+    about = {lead: about_primary(scene, lead, rival) for lead, _ in line_ups}
+    table = pd.DataFrame(
+        {
+            "primary": [check.primary.given for check in checks],
+            "helpers": [tuple(helper.given for helper in check.helpers) for check in checks],
+            "helper_count": [len(check.helpers) for check in checks],
+        }
+        | figure_columns(cases, run, None if by in CHANCES else MAX_ATTEMPTS)
+        | {"cannot_help": " ".join(dict.fromkeys(reasons)), "ranked_by": by, "difficulty": difficulties[0]}
+        | used_columns([about[check.primary] for check in checks])
+        | run_columns(run)
+    )
+    kind = scene.rules.effects.get(by)
+    sign = -1 if by in GOOD_CHANCES or (kind and kind.good) else 1
+    order = np.lexsort((table["helper_count"], -table["success"].round(12), sign * table[by].round(12)))
+    return table.take(order).reset_index(drop=True)
+
+
+def _line_ups(
+    scene: Scene, primary: Participant | None, members: Sequence[Any], reasons: list[str]
+) -> list[tuple[Member, list[Member]]]:
+    """Each lead, and who could help them. Every refusal is added to `reasons`."""
+
+    def allowed(resolve: Any, who: object) -> Any:
+        try:
+            return resolve(who)
+        except NotAllowedError as error:
+            reasons.append(str(error))
+            return None
+
+    if primary is None:
+        leads = [(allowed(scene.primary, who), place) for place, who in enumerate(members)]
+    else:
+        in_party = isinstance(primary, Character) and primary in members
+        leads = [(scene.primary(primary), list(members).index(primary) if in_party else -1)]
+    line_ups = []
+    for lead, own_place in leads:
+        if lead:
+            others = [who for place, who in enumerate(members) if place != own_place]
+            able = [team[0] for who in others if (team := allowed(scene.helpers, [who]))]
+            line_ups.append((lead, able if able and allowed(scene.willing, lead) else []))
+    if not line_ups:
+        raise NotAllowedError(f"Nobody in the party can try {scene.title}. {' '.join(reasons)}".strip())
+    return line_ups
