@@ -23,6 +23,10 @@ BYTES, CODES = 2**8, 2**16
 CHUNK = 40_000
 
 
+def chunks(count: int, size: int = CHUNK) -> list[int]:
+    return [min(size, count - start) for start in range(0, count, size)]
+
+
 class Bits:
     """One stream. numpy promises that raw bits never change, but not that its Generator methods don't."""
 
@@ -43,14 +47,14 @@ class Bits:
 
     def byte_counts(self, count: int) -> Integers:
         """How often each value comes up among so many random bytes."""
-        chunks, rest = divmod(count, 4 * CHUNK)
-        counts = np.bincount(self.codes(rest // 2 + 1).view("u1")[:rest], minlength=BYTES)
-        if chunks:
-            # Counting is the slowest step, and counting the bytes in pairs halves it.
-            pairs = np.zeros((BYTES, BYTES), np.int32)
-            for _ in range(chunks):
-                np.add.at(pairs.ravel(), self.codes(2 * CHUNK).astype(np.intp), np.int32(1))
-            counts += pairs.sum(axis=0) + pairs.sum(axis=1)
+        # Counting is the slowest step. For enough bytes to repay a table of pairs, pairs halve it.
+        pairs, singles = divmod(count, 2) if count > 2 * CODES else (0, count)
+        counts = np.bincount(self.codes(singles // 2 + 1).view("u1")[:singles], minlength=BYTES)
+        if pairs:
+            square = np.zeros((BYTES, BYTES), np.int32)
+            for size in chunks(pairs, 2 * CHUNK):
+                np.add.at(square.ravel(), self.codes(size).astype(np.intp), np.int32(1))
+            counts += square.sum(axis=0, dtype=np.int32) + square.sum(axis=1, dtype=np.int32)
         return counts
 
     def below(self, sides: int, count: int) -> Rolled:

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..checks.plain import Contest, Roll, spread
 from ..degrees import Integers, natural_kinds, telling_range
-from .bits import BYTES, CHUNK, Bits, Rolled
-from .rolling import adder_for, chunks, dice_count, plain_die, roll_throw
+from .bits import BYTES, CHUNK, Bits, Rolled, chunks
+from .rolling import adder_for, dice_count, plain_die, roll_throw
 
 
 class Cells:

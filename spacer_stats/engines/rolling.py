@@ -8,13 +8,9 @@ import numpy as np
 
 from ..checks.plain import Pool, Throw, gather, spread
 from ..notation import Dice, Die, Term
-from .bits import CHUNK, Bits, Piece, Rolled, table, tables_for
+from .bits import CHUNK, Bits, Piece, Rolled, chunks, table, tables_for
 
 FEW_TABLES = 5
-
-
-def chunks(count: int, size: int = CHUNK) -> list[int]:
-    return [min(size, count - start) for start in range(0, count, size)]
 
 
 def roll_dice(dice: Dice, bits: Bits, count: int) -> Rolled:

@@ -93,7 +93,7 @@ def mixed_teams():
         peers.mixed_teams,
         50,
         lambda table: table,
-        3,
+        5,
     )
 
 
