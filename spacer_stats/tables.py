@@ -1,5 +1,6 @@
 """Our tables as a reader sees them: which columns are chances, the cells, and the caption."""
 
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -9,9 +10,9 @@ from .degrees import COLUMNS
 from .words import number, percent, points
 
 MOST_TEAMS_NAMED = 4
-NOT_CHANCES = ("attempts", "frames", "break_even", "difficulty")
 CHANCE_COLUMNS = (
     *COLUMNS,
+    *("succeeded", "unresolved"),
     *("alone", "assisted", "together", "apart", "rating", "party_rating", "weight", "wanted", "disturbance"),
 )
 POINT_COLUMNS = ("gain", "worst_loss", "best_gain")
@@ -33,9 +34,20 @@ def distinct(table: pd.DataFrame, column: str) -> list[Any]:
     return [value for value in table[column].dropna().unique() if value != ""] if column in table else []
 
 
-def is_chance(table: pd.DataFrame, metric: str) -> bool:
+def _is_played(table: pd.DataFrame, column: str) -> bool:
+    """The played-out figures stand between the columns cut_off and averages."""
+    names = list(table.columns)
+    if "cut_off" not in names or "averages" not in names:
+        return False
+    return names.index("cut_off") < names.index(column) < names.index("averages")
+
+
+def is_chance(table: pd.DataFrame, column: str) -> bool:
+    """Only a column known to hold chances: a mean of 0.6 must never read as 60%."""
+    if column in (*CHANCE_COLUMNS, *POINT_COLUMNS):
+        return True
     averages = [name for names in distinct(table, "averages") for name in names.split(", ")]
-    return metric not in (*NOT_CHANCES, *averages) and bool(table[metric].abs().max() <= 1)
+    return _is_played(table, column) and re.sub("_(low|high|exact)$", "", column) not in averages
 
 
 def caption(
@@ -64,15 +76,8 @@ def caption(
 
 def cut_off_rows(table: pd.DataFrame, metric: str) -> "pd.Series[bool]":
     """The rows whose played-out figure covers only the attempts up to max_attempts."""
-    is_played = "cut_off" in table and metric not in (
-        "success",
-        "failure",
-        "critical_success",
-        "critical_failure",
-    )
-    return (
-        table["cut_off"].eq(True) if is_played and metric != "unresolved" else pd.Series(False, table.index)
-    )
+    is_partial = _is_played(table, metric) and metric != "unresolved"
+    return table["cut_off"].eq(True) if is_partial else pd.Series(False, table.index)
 
 
 def shown_columns(table: pd.DataFrame) -> list[Any]:
@@ -83,13 +88,9 @@ def shown_columns(table: pd.DataFrame) -> list[Any]:
 
 
 def cells_of(table: pd.DataFrame, column: Any, chances: Collection[str] = ()) -> list[str]:
-    # The played-out figures stand after cut_off.
-    names = list(table.columns)
-    is_played = "cut_off" in names and names.index(column) > names.index("cut_off")
-    is_played = is_played and table[column].dtype.kind == "f"
-    as_percent = column in (*CHANCE_COLUMNS, *chances) or (is_played and is_chance(table, column))
+    as_percent = column in chances or is_chance(table, column)
     show = points if column in POINT_COLUMNS else percent if as_percent else number
-    cut_off = cut_off_rows(table, column) if is_played else [False] * len(table)
+    cut_off = cut_off_rows(table, column)
     return [
         f"at least {_cell(value, show)}" if cut else _cell(value, show)
         for value, cut in zip(table[column], cut_off, strict=True)

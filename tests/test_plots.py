@@ -107,6 +107,17 @@ def test_cut_off_figures_say_so():
     assert "cut off" not in caption(plots.curves(table))
 
 
+def test_a_small_mean_is_never_drawn_as_a_percentage():
+    table = ss.sweep("force_open", score="14-20", difficulty=15, play_out=True)
+    assert table["bludgeoning"].max() < 1
+    for rows in (table, table[["score", "bludgeoning"]]):
+        assert plots.curves(rows, metric="bludgeoning").get_ylabel() == "Average"
+    assert (
+        plots.curves(ss.sweep("pull_up", difficulty=15, play_out=True), metric="fell").get_ylabel()
+        == "Chance"
+    )
+
+
 def test_bars():
     teams = plots.ranking(ss.best_team("cool", 16, [14, 12, 10], difficulty=15), top=2)
     assert [text.get_text() for text in teams.texts[:2]] == ["16 with 14, 12", "75.53%"]

@@ -151,17 +151,16 @@ def _scenario(case: Case, difficulty: object, options: Mapping[str, Any]) -> Sce
             situation.append(
                 option if value is True else f"{option} {plain_name(said) if said[:1].isalpha() else said}"
             )
-    is_name = isinstance(difficulty, str) and not looks_like_number(difficulty)
+    if isinstance(difficulty, str) and not looks_like_number(difficulty):
+        difficulty = plain_name(difficulty)
+    elif difficulty is not None:
+        difficulty = scene.rules.difficulty(difficulty)
     return Scenario(
         scene.key,
         str(check.primary.given),
         str(len(helpers)),
         str(team.score) if team and team.score else "",
-        ""
-        if difficulty is None
-        else plain_name(str(difficulty))
-        if is_name
-        else str(scene.rules.difficulty(difficulty)),
+        "" if difficulty is None else str(difficulty),
         str(check.opponent.given) if check.opponent else "",
         "; ".join(situation),
     )

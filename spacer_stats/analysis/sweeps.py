@@ -1,7 +1,7 @@
 """Sweeps: a tidy table with a row for each scenario."""
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 import pandas as pd
@@ -61,7 +61,18 @@ def sweep(
     tables = [table_of(batch, figure_columns(batch, run, most), run) for batch in batches]
     if len(tables) == 1:
         return tables[0]
-    # A batch leaves out the columns that it has no use for, such as another action's effects.
-    table = pd.concat(tables, ignore_index=True)
-    partial = [name for name in table if name != "opponent" and any(name not in each for each in tables)]
-    return table.fillna({name: UNUSED.get(str(name), 0.0) for name in partial})
+    return _joined(tables)
+
+
+def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """A batch leaves out the columns that it has no use for, such as another action's effects."""
+    names: list[str] = []
+    for table in tables:
+        # A new column goes in before the one that follows it in its own table.
+        for name, following in reversed(list(zip_longest(table.columns, table.columns[1:]))):
+            if name not in names:
+                names.insert(names.index(following) if following else len(names), name)
+    partial = [name for name in names if name != "opponent" and any(name not in each for each in tables)]
+    return pd.concat(tables, ignore_index=True)[names].fillna(
+        {name: UNUSED.get(name, 0.0) for name in partial}
+    )

@@ -69,6 +69,11 @@ def test_the_standard_report_in_chromium(browser, tmp_path, write):
             if link[0] == "#"
             else (tmp_path / "out" / link).is_file()
         )
+    gap, held = re.search(
+        r"value is ([\d.]+) percentage points, and ([\d.]+)%", page.inner_text("main")
+    ).groups()
+    assert 1 < float(gap) < 5
+    assert 90 < float(held) < 99
     curves = pd.read_csv(tmp_path / "out/curves.csv")
     assert len(curves) == 20 * 6 * 3 * 2 * 2
     row = curves.query("score == 14 and helper_score == 14 and helper_count == 3 and difficulty == 15")

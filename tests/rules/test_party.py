@@ -63,6 +63,7 @@ def test_files_as_people_save_them(write, text):
         (CLEAN.replace("overencumbered", "tired"), "row 3: Unknown condition"),
         (CLEAN.replace("1,\n", "1,,7\n"), "do not line up"),
         (CLEAN + "Total,31,34,0,\n", "row 5"),
+        (CLEAN.replace("conditions", "notes").replace("1,\n", '1,"bold\n', 1), "do not line up"),
         ("name,strength\n", "no character"),
         ("name\nVex\n", "no column is a statistic"),
         ("", "empty"),

@@ -65,24 +65,20 @@ def method(report: Report, rules: RulesLike = None) -> None:
         "rulings:"
     )
     report.bullets(all_rulings(rules))
-    gaps, inside = [], []
-    for table in report.tables.values():
-        for name in (
-            str(column).removesuffix("_exact") for column in table if str(column).endswith("_exact")
-        ):
-            if name in CHANCES:
-                exact = table[f"{name}_exact"].dropna()
-                gaps += (table[name] - exact).dropna().abs().tolist()
-                inside += (
-                    (table[f"{name}_low"][exact.index] <= exact)
-                    & (exact <= table[f"{name}_high"][exact.index])
-                ).tolist()
-    if gaps:
+    sampled = [
+        table[[name, f"{name}_low", f"{name}_high", f"{name}_exact"]].dropna().to_numpy()
+        for table in report.tables.values()
+        for name in CHANCES
+        if {name, f"{name}_low", f"{name}_high", f"{name}_exact"} <= set(table.columns)
+    ]
+    if sum(map(len, sampled)):
+        found, low, high, exact = np.concatenate(sampled).T
+        gap, held = np.abs(found - exact).max(), np.mean((low <= exact) & (exact <= high))
         report.text(
-            f"The sampled curves roll {report.trials:,} trials a team, with seed {report.seed}; the same "
-            "seed gives the same report. Everything marked exact is worked out without sampling.\n\nOver "
-            f"{len(gaps):,} sampled chances, the largest gap from the exact value is "
-            f"{number(100 * max(gaps))} percentage points, and {percent(float(np.mean(inside)))} of the 95% "
-            "intervals hold the exact value. That share wanders around 95%, because the rows of one team "
-            "share their rolls."
+            f"The standard sections roll {report.trials:,} trials a team, with seed {report.seed}; the same "
+            "seed gives the same report. Everything marked exact is worked out without sampling."
+        ).text(
+            f"Over {len(found):,} sampled chances, the largest gap from the exact value is "
+            f"{number(100 * gap)} percentage points, and {percent(held)} of the 95% intervals hold the "
+            "exact value. That share wanders around 95%, because the rows of one team share their rolls."
         )
