@@ -124,7 +124,8 @@ class Explorer:
 
 def _preformatted(text: object) -> str:
     # JupyterLab typesets $...$ in HTML widgets, but not inside <pre>.
-    return f'<pre style="line-height: 1.35; white-space: pre-wrap; word-break: normal">{html.escape(str(text))}</pre>'
+    style = "line-height: 1.35; white-space: pre-wrap; word-break: normal"
+    return f'<pre style="{style}">{html.escape(str(text))}</pre>'
 
 
 def explore(rules: RulesLike | Iterable[RulesLike] = None) -> Explorer:
