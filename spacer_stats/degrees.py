@@ -21,6 +21,9 @@ PLAIN_SUCCESS = DEGREES.index("success")
 # The columns of a curve: the four exclusive degrees, then the two that include their criticals.
 COLUMNS = ("critical_failure", "plain_failure", "plain_success", "critical_success", "failure", "success")
 CHANCES = ("success", "failure", "critical_success", "critical_failure")
+CRITICALS = ("critical_success", "critical_failure")
+# Failure is left out of charts, because it only mirrors success.
+CHARTED = ("success", *CRITICALS)
 NO_ROLL = (0.0, 0.0, 1.0, 0.0, 0.0, 1.0)
 # Beyond any total or difficulty: this much slack always clears a bar, and its negative never does.
 FAR = 10**15

@@ -7,6 +7,7 @@ from typing import Any
 from . import inputs, limits, plots
 from .analysis.sweeps import sweep
 from .analysis.typical import average_score, difficulty_range, trained_score, usual_difficulty
+from .degrees import CHARTED
 from .errors import SpacerError
 from .plots.frame import image
 from .questions.odds import odds
@@ -16,7 +17,7 @@ from .rules.wording import NATURALS
 
 OWN_READING = "as the rules say"
 MOST_HELPERS = 8
-METRICS = ["success", "critical_success", "critical_failure"]
+METRICS = list(CHARTED)
 
 
 class Explorer:
@@ -85,7 +86,7 @@ class Explorer:
                     controls[name].value = (
                         usual if reset or controls[name].value not in values else controls[name].value
                     )
-            takes_help = bool(rules.assistance) and action.takes_help
+            takes_help = rules.takes_help(controls["action"].value)
             controls["helper_count"].disabled = controls["helper_score"].disabled = not takes_help
             if not takes_help:
                 controls["helper_count"].value = 0

@@ -16,7 +16,7 @@ from ..degrees import CHANCES
 from ..engines.blocks import run_of
 from ..errors import NotAllowedError
 from ..progress import tracked
-from ..questions.play_out import MAX_ATTEMPTS
+from ..questions.play_out import MAX_ATTEMPTS, PLAYED
 from ..rules import Character, RulesLike
 from .columns import about_primary, figure_columns, run_columns, used_columns
 from .grid import Case
@@ -45,16 +45,14 @@ def best_team(
     """
     scene, run = Scene(action, rules, options), run_of(trials, seed)
     members = inputs.several(party, "party", limits.HELPERS)
-    measures = [*CHANCES, "succeeded", "unresolved", "attempts", "frames", *scene.action.effect_names]
+    measures = [*CHANCES, *PLAYED, *scene.action.effect_names]
     by = inputs.named(by, measures, f"measure for {scene.title}:")
     rival = scene.opponent(opponent)
     difficulties = [scene.difficulty(difficulty, bool(rival))]
     most = len(members) if max_helpers is None else inputs.whole(max_helpers, "max_helpers", 0)
     reasons: list[str] = []
     line_ups = _line_ups(scene, primary, members, reasons)
-    count = sum(
-        math.comb(len(able), size) for _, able in line_ups for size in range(min(most, len(able)) + 1)
-    )
+    count = sum(team_count(len(able), most) for _, able in line_ups)
     limits.require(count, limits.TEAMS, "teams", "Give a smaller party, one primary, or max_helpers.")
     teams = (
         (lead, team)
@@ -83,6 +81,11 @@ def best_team(
     sign = -1 if by in GOOD_CHANCES or (kind and kind.good) else 1
     order = np.lexsort((table["helper_count"], -table["success"].round(12), sign * table[by].round(12)))
     return table.take(order).reset_index(drop=True)
+
+
+def team_count(able: int, most: int) -> int:
+    """How many teams of up to `most` helpers so many people can form."""
+    return sum(math.comb(able, size) for size in range(min(most, able) + 1))
 
 
 def _line_ups(

@@ -17,7 +17,7 @@ from ..rules import Character, Rules, RulesLike, load_rules
 from ..rules.characters import creation_of
 from .columns import provenance
 from .measure import successes
-from .typical import average_score, usual_difficulty
+from .typical import usual_opposition
 
 # A check is an action or a statistic, alone or with its own difficulty: "lift" or ("lift", 20).
 Weights = Mapping[Any, float] | Iterable[str] | None
@@ -29,10 +29,10 @@ class _Wanted:
     def __init__(self, key: Any, weight: float, difficulty: object, rules: Rules) -> None:
         name, own = key if isinstance(key, tuple) and len(key) == 2 else (key, None)
         self.scene, self.weight = Scene(name, rules, {}), weight
-        action = self.scene.action
-        self.opponent = self.scene.opponent(average_score(rules) if action.opponent_rolls else None)
-        if own is None and not self.opponent and action.difficulty is None:
-            own = usual_difficulty(rules) if difficulty is None else difficulty
+        usual = usual_opposition(rules, self.scene.key)
+        self.opponent = self.scene.opponent(usual.get("opponent"))
+        if own is None and "difficulty" in usual:
+            own = usual["difficulty"] if difficulty is None else difficulty
         self.difficulty = self.scene.difficulty(own, bool(self.opponent))
         against = f"against score {self.opponent.score}" if self.opponent else f"at {self.difficulty}"
         self.label = f"{self.scene.key} {against}"

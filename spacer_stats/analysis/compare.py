@@ -13,7 +13,7 @@ from ..rules import Character, Rules, RulesLike, load_rules
 from ..rules.loading import told_apart, written
 from ..rules.wording import crit_reading
 from ..words import Readable, aligned, counted
-from .figures import Figures, Scenario, figures, shifts
+from .figures import SHIFT_HEADER, Figures, Scenario, figures, shifts
 from .findings import findings
 from .grid import Grid
 from .typical import average_score, usual_difficulties
@@ -73,7 +73,7 @@ class Comparison(Readable):
                 f"Largest shifts ({len(self._shifts):,} of {counted(self.compared, 'figure')} moved)",
             ]
             rows = [self._shifts[place].words() for place in self.largest().index]
-            lines += aligned([["scenario", "figure", "old", "new", "change"], *rows])
+            lines += aligned([SHIFT_HEADER, *rows])
         else:
             lines += ["", f"None of the {counted(self.compared, 'figure')} compared has moved."]
         lines += ["", "Findings" if len(self.findings) else "No finding appears or vanishes."]

@@ -8,14 +8,14 @@ from ..degrees import COLUMNS
 from ..engines import exact_chains
 from ..inputs import looks_like_number, plain_name
 from ..questions.answer import is_chance
-from ..questions.play_out import MAX_ATTEMPTS
+from ..questions.play_out import MAX_ATTEMPTS, PLAYED
 from ..rules import Rules
 from ..rules.schema import Action
 from ..words import counted, number, percent, points, spoken
 from . import measure
 from .grid import Case, Grid, require_rows
 
-PLAYED = ("succeeded", "unresolved", "attempts", "frames")
+SHIFT_HEADER = ["scenario", "figure", "old", "new", "change"]
 HELP_GAIN = "help_gain"
 FIRST_TRY = "_first_try"
 

@@ -200,11 +200,7 @@ def _loopholes(rules: Rules) -> Iterator[Finding]:
                 )
             except NotAllowedError:
                 continue
-            if (
-                helped - alone >= LOOPHOLE
-                and helped - alone - max(free_helped - free, 0) >= LOOPHOLE
-                and alone < free
-            ):
+            if helped - alone - max(free_helped - free, 0) >= LOOPHOLE and alone < free:
                 where = f"against score {score}" if action.opponent_rolls else f"at difficulty {difficulty}"
                 text = (
                     f"Any helper at all lifts the penalty on {rules.title(key)} when "

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-from ..analysis.figures import Scenario, Shift
+from ..analysis.figures import SHIFT_HEADER, Scenario, Shift
 from ..rules import Rules
 from ..rules.wording import crit_reading
 from ..words import Readable, aligned, counted, printable, spoken
@@ -13,7 +13,6 @@ from .targets import Verdict
 
 SHOWN_SHIFTS = 20
 SHOWN_MISSES = 5
-SHIFT_HEADER = ["scenario", "figure", "old", "new", "change"]
 
 
 def first_of(texts: list[str], count: int = SHOWN_MISSES) -> list[str]:

@@ -6,11 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .. import inputs
-from ..analysis.figures import HELP_GAIN, PLAYED, Figures, Scenario, figures, metric_is_chance, metrics_of
+from ..analysis.figures import HELP_GAIN, Figures, Scenario, figures, metric_is_chance, metrics_of
 from ..analysis.measure import ROUNDING
 from ..errors import SpacerError
 from ..files import blaming
-from ..questions.play_out import MAX_ATTEMPTS
+from ..questions.play_out import MAX_ATTEMPTS, PLAYED
 from ..rules import Rules
 from ..words import number, percent, points, spoken
 from .suite import Suite, Target
@@ -25,10 +25,9 @@ class Miss(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """A target, how many scenarios it covered, and its misses, the worst first."""
+    """A target, and its misses, the worst first."""
 
     name: str
-    scenarios: int
     misses: list[Miss]
 
     @property
@@ -42,7 +41,7 @@ def judge(name: str, target: Target, suite: Suite, rules: Rules) -> Verdict:
         if all(demand is None for demand in demands):
             raise SpacerError("a target needs at_least, at_most, never_falls_with or never_rises_with.")
         if target.is_empty:
-            return Verdict(name, 0, [Miss(1, "It matches no scenario, because one of its lists is empty.")])
+            return Verdict(name, [Miss(1, "It matches no scenario, because one of its lists is empty.")])
         grid = target.grid(suite.characters)
         actions = [rules.action(action)[1] for action in grid.actions]
         for action in actions:
@@ -60,7 +59,7 @@ def judge(name: str, target: Target, suite: Suite, rules: Rules) -> Verdict:
             misses += _wrong_way(values, axis, sign, rules, show) if axis else []
         if is_played and target.max_attempts is None and high is not None:
             misses += _cut_off(found)
-    return Verdict(name, len(values), sorted(misses, key=lambda miss: -round(miss.size, 12)))
+    return Verdict(name, sorted(misses, key=lambda miss: -round(miss.size, 12)))
 
 
 def _bounds(target: Target, metric: str, is_chance: bool) -> tuple[float | None, float | None]:

@@ -23,6 +23,11 @@ class Roller(NamedTuple):
     edge: int
     bonuses: tuple[Part, ...] = ()
 
+    @classmethod
+    def of(cls, member: Member, bonuses: tuple[Part, ...] = ()) -> "Roller":
+        """Anyone but the lead, whose only edge is their own disadvantage."""
+        return cls(member, -member.hindered, bonuses)
+
     @property
     def added(self) -> Dice:
         return self.member.modifier.plus(total_of(self.bonuses)) if self.bonuses else self.member.modifier
@@ -73,7 +78,7 @@ class Check:
         """Everyone on the team who rolls, the primary first."""
         helpers = () if self.mode == "advantage" else self.helpers
         bonuses = self._bonuses if self.rolls_apart else lambda _: ()
-        return [self.lead, *(Roller(helper, -helper.hindered, bonuses(helper)) for helper in helpers)]
+        return [self.lead, *(Roller.of(helper, bonuses(helper)) for helper in helpers)]
 
     def throws_of(self, member: Member | None, times: int = 1, sign: int = 1) -> list[tuple[Throw, int]]:
         """The whole roll of a summed helper or of an opponent."""
@@ -118,6 +123,10 @@ class Check:
                 f"{self.scene.title} needs a difficulty (a number such as 15{names}) or an opponent."
             )
         return difficulty or 0
+
+    def target(self, difficulty: int | None) -> int:
+        """What the team's total must reach, besides any opponent's roll."""
+        return self.number_for(difficulty) + self.raised_by
 
     def attempt(self, difficulty: int | None) -> Attempt:
         number = self.number_for(difficulty)

@@ -68,7 +68,7 @@ def _target_words(check: Check, difficulty: int | None) -> str:
     if check.opponent:
         verb = "reach" if check.scene.rules.ties == "primary" else "beat"
         return f"{total} must {verb} the opponent's roll{raised}."
-    target = check.number_for(difficulty) + check.raised_by
+    target = check.target(difficulty)
     made_of = f" (difficulty {difficulty}{raised})" if raised else ""
     return f"{total} must reach {target}{made_of}."
 
@@ -100,13 +100,13 @@ def explain(check: Check, difficulty: int | None) -> list[str]:
     lines = [_roll_words(check, check.lead, "primary")]
     lines += [_roll_words(check, each, f"helper {place}") for place, each in enumerate(check.rollers[1:], 1)]
     if check.opponent:
-        lines.append(_roll_words(check, Roller(check.opponent, -check.opponent.hindered), "opponent"))
+        lines.append(_roll_words(check, Roller.of(check.opponent), "opponent"))
     if check.helpers:
         lines.append(wording.assistance_rule(scene.rules))
     lines.append(_target_words(check, difficulty))
     saves = [each.save.check for row in scene.action.outcomes for each in row.effects if each.save]
     for saver in map(check.saver, dict.fromkeys(saves)):
-        lines.append(f"If a save is needed: {_roll_words(check, Roller(saver, -saver.hindered), 'primary')}")
+        lines.append(f"If a save is needed: {_roll_words(check, Roller.of(saver), 'primary')}")
     if conditions := sorted(check.primary.sheet.conditions):
         lines.append(f"Conditions: {listed(map(spoken, conditions))}.")
     if scene.key in scene.rules.actions:

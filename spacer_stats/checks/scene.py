@@ -109,7 +109,7 @@ class Scene:
     def _new_helper(self, who: object, check: str) -> Member:
         sheet = sheet_of(who, "helper", self.rules)
         doing = f"help with {self.title}"
-        if not self.takes_help:
+        if not self.rules.takes_help(self.key):
             reason = "it takes no help" if self.rules.assistance else f"{self.rules.name} has no assistance"
             raise NotAllowedError(f"{sheet.name} cannot {doing}: {reason}.")
         self._require_able(sheet, "can_act", doing)
@@ -123,10 +123,6 @@ class Scene:
                 f"and they have {frames} to give."
             )
         return member_for(sheet, check, self.rules)
-
-    @property
-    def takes_help(self) -> bool:
-        return self.rules.assistance is not None and self.action.takes_help
 
     def willing(self, primary: Member) -> Member:
         self._require_able(primary.sheet, "takes_help", "be helped")

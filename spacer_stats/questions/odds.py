@@ -54,7 +54,7 @@ class Odds(Answer):
     @property
     def needed(self) -> int:
         """What `total` must reach: the difficulty, raised for the helpers."""
-        return self._check.number_for(self.difficulty) + self._check.raised_by
+        return self._check.target(self.difficulty)
 
     @property
     def total(self) -> Distribution:

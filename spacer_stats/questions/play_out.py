@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_ATTEMPTS = 1000
+# The figures that every action has when played out, besides its effects.
+PLAYED = ("succeeded", "unresolved", "attempts", "frames")
 
 
 class PlayOut(Answer):

@@ -47,7 +47,7 @@ def roll(
         )
     else:
         job = Job(check.contest.rolls, dice_in(check.contest), run.trials)
-        needed = check.number_for(number) + check.raised_by
+        needed = check.target(number)
         blocks = in_blocks(lambda _, bits, count: _trials(check, needed, bits, count), [job], run)
         table = pd.concat([block for _, block in blocks], ignore_index=True)
     table["success"] = table["degree"] >= PLAIN_SUCCESS
@@ -77,7 +77,7 @@ def _trials(check: Check, difficulty: int, bits: Bits, count: int) -> pd.DataFra
     totals = [total_for(role, roller) for role, roller in zip(roles, check.rollers, strict=True)]
     needed = np.full(count, difficulty)
     if check.opponent:
-        needed = needed + total_for("opponent", Roller(check.opponent, -check.opponent.hindered))
+        needed = needed + total_for("opponent", Roller.of(check.opponent))
     if check.rolls_apart:
         degrees = [degree_of(role, total - needed) for role, total in zip(roles, totals, strict=True)]
         for role, total, degree in zip(roles, totals, degrees, strict=True):

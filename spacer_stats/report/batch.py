@@ -13,6 +13,7 @@ from .. import balance, inputs, limits, plots
 from ..analysis.findings import findings
 from ..analysis.sweeps import sweep
 from ..analysis.typical import plain_check, trained_score, usual_difficulty
+from ..degrees import CHARTED
 from ..errors import SpacerError
 from ..files import PathLike, as_path, blaming
 from ..progress import tracked
@@ -153,7 +154,7 @@ def _side_by_side(report: Report, orders: list[_Order], failures: list[str]) -> 
         plots.curves(alone, by="rules", ax=plots.blank()),
         "A line for each rule set. Equal rules share one line.",
     )
-    for metric in ("success", "critical_success", "critical_failure") if teams["helper_count"].any() else ():
+    for metric in CHARTED if teams["helper_count"].any() else ():
         chart = plots.curves(teams, "helper_count", "rules", metric, ax=plots.blank())
         report.chart(chart, "What each further helper does under each rule set.")
     if len(tables) > MOST_CHARTED:

@@ -66,6 +66,9 @@ class Rules(Settings):
         key = inputs.named(name, [*self.actions, *self.check_names], "action or statistic")
         return key, self.actions.get(key) or Action.model_construct(check=key, frames=0)
 
+    def takes_help(self, key: str) -> bool:
+        return self.assistance is not None and self.action(key)[1].takes_help
+
     def title(self, key: str) -> str:
         if key in self.actions:
             return self.actions[key].name or spoken(key).title()

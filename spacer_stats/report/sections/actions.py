@@ -55,7 +55,7 @@ def _outcomes(report: Report, rules: Rules, key: str, against: dict[str, Any]) -
 
 def _played_out(report: Report, rules: Rules, key: str, against: dict[str, Any]) -> None:
     action = rules.actions[key]
-    counts = range(MOST_HELPERS + 1 if action.takes_help and rules.assistance else 1)
+    counts = range(MOST_HELPERS + 1 if rules.takes_help(key) else 1)
     table = sweep(key, helper_count=counts, play_out=True, **against)
     by = "helper_count" if len(counts) > 1 else None
     report.chart(plots.curves(table, by=by, ax=plots.blank()), "The chance that the first attempt succeeds.")

@@ -1,6 +1,5 @@
 """Sections that advise: when help pays, what to build, what difficulty to set, and who should do what."""
 
-import math
 from collections.abc import Sequence
 
 import pandas as pd
@@ -9,7 +8,7 @@ from ... import plots
 from ...analysis import builds as building
 from ...analysis import help as helping
 from ...analysis import inverse
-from ...analysis.best_team import best_team
+from ...analysis.best_team import best_team, team_count
 from ...analysis.columns import provenance
 from ...analysis.typical import average_score, plain_check, trained_score, usual_difficulty, usual_opposition
 from ...errors import NotAllowedError, SpacerError
@@ -90,9 +89,7 @@ def crew(report: Report, party: Sequence[Character], rules: RulesLike = None) ->
     """Who in a party should lead each action, and who should help."""
     rules = load_rules(rules)
     most = len(party) - 1
-    while (
-        most and len(party) * sum(math.comb(len(party) - 1, size) for size in range(most + 1)) > TEAMS_TRIED
-    ):
+    while most and len(party) * team_count(len(party) - 1, most) > TEAMS_TRIED:
         most -= 1
     rows, reasons = [], []
     for key in rules.actions or rules.statistics:
@@ -115,11 +112,7 @@ def crew(report: Report, party: Sequence[Character], rules: RulesLike = None) ->
                 alone["success"],
             )
         )
-        reasons += (
-            [best["cannot_help"]]
-            if best["cannot_help"] and rules.action(key)[1].takes_help and rules.assistance
-            else []
-        )
+        reasons += [best["cannot_help"]] if best["cannot_help"] and rules.takes_help(key) else []
     report.heading("The crew")
     limit = f", with up to {counted(most, 'helper')}" if most < len(party) - 1 else ""
     report.text(

@@ -14,6 +14,7 @@ from ...analysis.typical import (
     usual_difficulties,
     usual_difficulty,
 )
+from ...degrees import CHARTED, CRITICALS
 from ...questions.odds import odds
 from ...rules import Rules, RulesLike, load_rules
 from ...rules.loading import shipped_names
@@ -22,7 +23,6 @@ from ...words import spoken
 from ..document import Report, house_style
 
 MOST_HELPERS = 5
-CRITICALS = ("critical_success", "critical_failure")
 HOW_TO_READ = {
     "success": "Find a score along the bottom and go up to a line: the chance to succeed at difficulty {}.",
     "critical_success": "How often a roll at difficulty {} is a critical success. These are successes too.",
@@ -34,7 +34,7 @@ HOW_TO_READ = {
 def curves(report: Report, rules: RulesLike = None) -> None:
     """Success and criticals by score and helper count, sampled and exact."""
     rules = load_rules(rules)
-    metrics = ["success", *CRITICALS] if has_criticals(rules) else ["success"]
+    metrics = list(CHARTED) if has_criticals(rules) else ["success"]
     other = _other_reading(rules)
     teams: dict[str, int | None] = {"Rolling alone": None}
     if rules.assistance:
@@ -58,7 +58,7 @@ def curves(report: Report, rules: RulesLike = None) -> None:
             report.text(f"The same rolls, read another way. {criticals_ruling(reread)}")
             _charts(report, table, list(CRITICALS), usual_difficulties(rules))
     report.data(pd.concat(tables, ignore_index=True), "curves")
-    _other_views(report, rules, tables[0])
+    _other_views(report, rules, tables[0], metrics)
 
 
 def _other_reading(rules: Rules) -> tuple[str, Rules] | None:
@@ -100,10 +100,9 @@ def _charts(report: Report, table: pd.DataFrame, metrics: list[str], difficultie
             report.chart(chart, HOW_TO_READ[metric].format(difficulty))
 
 
-def _other_views(report: Report, rules: Rules, sampled: pd.DataFrame) -> None:
+def _other_views(report: Report, rules: Rules, sampled: pd.DataFrame, metrics: list[str]) -> None:
     check, score, difficulty = plain_check(rules), trained_score(rules), usual_difficulty(rules)
     usual = sampled[sampled["difficulty"] == difficulty]
-    metrics = ["success", *CRITICALS] if has_criticals(rules) else ["success"]
     report.heading("Other views", 2)
     for count in sorted({0, min(2, usual["helper_count"].max())}):
         bands = plots.bands(usual[usual["helper_count"] == count], ax=plots.blank())

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from ...analysis.compare import changed_settings
+from ...analysis.figures import SHIFT_HEADER
 from ...analysis.findings import findings
 from ...balance import BalanceCheck
-from ...balance.results import SHIFT_HEADER, first_of
+from ...balance.results import first_of
 from ...degrees import CHANCES
 from ...rules import RulesLike, load_rules
 from ...rules.description import modifier_rows
