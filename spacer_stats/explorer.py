@@ -140,6 +140,10 @@ def explore(rules: RulesLike | Iterable[RulesLike] = None) -> Explorer:
     given = [] if rules is None else inputs.several(rules, "rules", limits.REPORTS)
     sources = [*given, *(name for name in shipped_names() if name not in given)]
     loaded = told_apart(map(load_rules, sources))
-    # A loaded rule set has no spelling in Python that we could know.
-    spelled = ["rules" if isinstance(each, Rules) else repr(str(each)) for each in sources]
+    # A loaded rule set has no spelling that we could know, so the call uses the argument's name.
+    held = "rules[{}]" if inputs.is_list(rules) else "rules"
+    spelled = [
+        held.format(place) if isinstance(each, Rules) else repr(str(each))
+        for place, each in enumerate(sources)
+    ]
     return Explorer({each.name: (each, text) for each, text in zip(loaded, spelled, strict=True)}, ipywidgets)

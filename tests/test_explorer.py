@@ -38,6 +38,14 @@ def test_every_control_redraws_and_the_call_gives_the_same_view(capsys, write):
         assert capsys.readouterr().out.splitlines()[1] in panel.answer.value
 
 
+def test_the_call_picks_one_of_several_loaded_rule_sets(capsys):
+    rules = [ss.load_rules("spacer", {"modifiers.14": flat}) for flat in (0, 4)]
+    panel = ss.explore(rules)
+    panel.controls["rules"].value = rules[1].name
+    exec(panel.call, {"ss": ss, "rules": rules})
+    assert capsys.readouterr().out.splitlines()[1].split() == ["success", "50%"]
+
+
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "ipywidgets", None)
     with pytest.raises(ss.SpacerError, match=r"pip install.*\[notebook\]"):

@@ -51,7 +51,7 @@ def best_team(
     difficulties = [scene.difficulty(difficulty, bool(rival))]
     most = len(members) if max_helpers is None else inputs.whole(max_helpers, "max_helpers", 0)
     reasons: list[str] = []
-    line_ups = _line_ups(scene, primary, members, reasons)
+    line_ups = _line_ups(scene, primary, members, most, reasons)
     count = sum(team_count(len(able), most) for _, able in line_ups)
     limits.require(count, limits.TEAMS, "teams", "Give a smaller party, one primary, or max_helpers.")
     teams = (
@@ -89,7 +89,7 @@ def team_count(able: int, most: int) -> int:
 
 
 def _line_ups(
-    scene: Scene, primary: Participant | None, members: Sequence[Any], reasons: list[str]
+    scene: Scene, primary: Participant | None, members: Sequence[Any], most: int, reasons: list[str]
 ) -> list[tuple[Member, list[Member]]]:
     """Each lead, and who could help them. Every refusal is added to `reasons`."""
 
@@ -108,7 +108,7 @@ def _line_ups(
     line_ups = []
     for lead, own_place in leads:
         if lead:
-            others = [who for place, who in enumerate(members) if place != own_place]
+            others = [who for place, who in enumerate(members) if most and place != own_place]
             able = [team[0] for who in others if (team := allowed(scene.helpers, [who]))]
             line_ups.append((lead, able if able and allowed(scene.willing, lead) else []))
     if not line_ups:

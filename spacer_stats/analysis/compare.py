@@ -107,6 +107,16 @@ def _changed_findings(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(changed, ignore_index=True)[["status", "severity", "kind", "subject", "finding"]]
 
 
+def _conditions_in(rules: Rules, key: str) -> set[str | None]:
+    """Every condition of the primary that can change an action's odds or effects."""
+    action = rules.action(key)[1]
+    effects = [effect for row in action.outcomes for effect in row.effects]
+    rolled = [action.check, *(effect.save.check for effect in effects if effect.save)]
+    checks = [rules.checks[part] for name in rolled for part in rules.parts_of(name) if part in rules.checks]
+    conditional = [name for each in (*action.modifiers, *effects) for name in (each.when, each.unless)]
+    return {action.no_roll_when, *conditional, *(check.disadvantage_when for check in checks)}
+
+
 def _grids(old: Rules, new: Rules) -> Iterator[Grid]:
     """Scenarios that both rule sets understand, chosen so that any setting can show."""
     shared = [score for score in old.scores if score in new.scores]
@@ -132,9 +142,7 @@ def _grids(old: Rules, new: Rules) -> Iterator[Grid]:
         against = (
             {"opponent": middle} if opposed else {"difficulty": [*own, *usual_difficulties(old), *named]}
         )
-        mentioned = {each.when for action in actions for each in action.modifiers} | {
-            each.no_roll_when for each in actions
-        }
+        mentioned = _conditions_in(old, key) | _conditions_in(new, key)
         for conditions in [
             [],
             *([name] for name in old.conditions if name in mentioned and name in new.conditions),

@@ -129,7 +129,7 @@ def _cut_off(found: Figures) -> list[Miss]:
         Miss(
             left,
             f"{scenario}: {percent(left)} is still going after {MAX_ATTEMPTS:,} attempts, so the true "
-            "figure is higher.",
+            "figure may be higher.",
         )
         for (scenario, metric), left in found.items()
         if metric == "unresolved" and left > CUT_OFF

@@ -85,6 +85,17 @@ def test_compare_sees_a_narrow_change(changes):
     assert len(ss.compare("spacer", ss.load_rules("spacer", changes)).shifts)
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"checks.brace.disadvantage_when": "hands_full"},
+        {"actions.draw.success.effects": [{"add": "noise", "when": "preoccupied"}]},
+    ],
+)
+def test_compare_tries_every_condition_that_bears_on_an_action(changes):
+    assert len(ss.compare("spacer", ss.load_rules("spacer", changes)).shifts)
+
+
 def test_compare_with_no_change_or_little_in_common():
     assert "has moved" in str(ss.compare("spacer", "spacer"))
     assert len(ss.compare("deadstar", "new_era").shifts)

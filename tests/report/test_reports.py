@@ -148,6 +148,14 @@ def test_only_our_own_untouched_files_are_ever_removed(tmp_path, write):
     assert (tmp_path / "notes.csv").read_text() == "mine"
 
 
+def test_the_crew_names_who_cannot_act_even_where_nobody_can_help():
+    report = ss.Report("Crew")
+    ss.report.sections.crew(report, [ss.Character("Vex"), ss.Character("Pim", cool=0)], "deadstar")
+    page = report.files()["index.html"].decode()
+    assert page.count("Pim is comatose") == 1
+    assert "cannot help" not in page
+
+
 def test_tables_and_charts_of_your_own():
     doors = ss.sweep("force_open", score=[10, 14], difficulty=30, play_out=True, max_attempts=50)
     report = (

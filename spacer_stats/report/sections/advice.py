@@ -93,9 +93,9 @@ def crew(report: Report, party: Sequence[Character], rules: RulesLike = None) ->
         most -= 1
     rows, reasons = [], []
     for key in rules.actions or rules.statistics:
-        against = usual_opposition(rules, key)
+        against, helpers = usual_opposition(rules, key), most if rules.takes_help(key) else 0
         try:
-            teams = best_team(key, None, party, max_helpers=most, rules=rules, **against)
+            teams = best_team(key, None, party, max_helpers=helpers, rules=rules, **against)
         except NotAllowedError as error:
             reasons.append(str(error))
             continue
@@ -112,7 +112,8 @@ def crew(report: Report, party: Sequence[Character], rules: RulesLike = None) ->
                 alone["success"],
             )
         )
-        reasons += [best["cannot_help"]] if best["cannot_help"] and rules.takes_help(key) else []
+        if best["cannot_help"]:
+            reasons.append(best["cannot_help"])
     report.heading("The crew")
     limit = f", with up to {counted(most, 'helper')}" if most < len(party) - 1 else ""
     report.text(
@@ -124,7 +125,7 @@ def crew(report: Report, party: Sequence[Character], rules: RulesLike = None) ->
     )
     report.table(table.assign(**provenance(rules)), "crew", columns=table.columns.drop("best_alone"))
     if reasons:
-        report.text("Left out:").bullets(reasons)
+        report.text("Left out:").bullets(list(dict.fromkeys(reasons)))
     covered = building.coverage(party, rules=rules)
     report.chart(
         plots.ranking(covered, len(covered), ax=plots.blank()),
