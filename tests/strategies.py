@@ -197,3 +197,47 @@ def under_every_shipped_rule_set(test):
     for name in SHIPPED:
         test = example(rules=ss.load_rules(name))(test)
     return test
+
+
+@st.composite
+def scenes_with_choices(draw):
+    """Small scenes that loop, with a way to wait, and leads and helpers to pick."""
+
+    def some(*choices):
+        return draw(st.sampled_from(choices))
+
+    def step(gain):
+        return {
+            "action": some("strength", "cool"),
+            **some(
+                {"difficulty": 12}, {"difficulty": "red"}, {"difficulty": "9 + 4 * alarm"}, {"opponent": 12}
+            ),
+            "who": some("best", "best", "random", "each"),
+            "helpers": some("best", "best", "all", [], ["Pim"]),
+            "frames": some(1, 2),
+            "success": {"do": gain},
+            "failure": {"do": some("alarm += 1", "hp = max(0, hp - 1)", "loot = max(0, loot - 1)")},
+            "critical_failure": {"do": some("alarm += d2", "hp = 0", [])},
+            "next": "decide",
+        }
+
+    steps = {
+        "sneak": step("loot += 1"),
+        "smash": step(some("loot += 2", "loot += d2", "loot = max(0, loot - 1)")),
+    }
+    steps["wait"] = some(
+        {"next": "decide"}, {"when": "alarm > 0", "do": "alarm -= 1", "frames": 1, "next": "decide"}
+    )
+    endings = {"caught": {"when": f"alarm >= {some(2, 3)}"}, "rich": {"when": "loot >= 2", "good": True}}
+    return {
+        "rules": some("spacer", "spacer", "deadstar"),
+        "out": "hp <= 0",
+        "characters": {
+            "Vex": {"strength": 16, "cool": some(8, 14)},
+            "Pim": {"strength": some(4, 12), "cool": some(4, 12)},
+        },
+        "counters": {"alarm": 0, "loot": 0},
+        "tracks": {"hp": some(1, 2)},
+        "endings": endings | some({}, {"dawn": {"when": "frames > 4"}}),
+        "steps": {"decide": {"choose": draw(st.permutations(list(steps)))}} | steps,
+    }

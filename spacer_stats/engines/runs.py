@@ -149,3 +149,25 @@ class Played(NamedTuple):
     events: Mapping[Any, float]
     totals: Callable[[Column], Mapping[str, Mapping[int, float]]]
     mean: Callable[[Column], float]
+
+
+class Option(NamedTuple):
+    """Some choices that come to the same, and the chance of each result."""
+
+    choices: tuple[Any, ...]
+    results: Mapping[Hashable, float]
+
+
+class Game(Protocol):
+    """A play that stops wherever the players decide."""
+
+    state: dict[Column, int]
+
+    def options(self, place: Place, runs: Runs) -> Iterator[tuple[Sequence[Option], Runs]]:
+        """Runs that have the same options, with their habit first."""
+
+    def after(self, place: Place, result: Any, runs: Runs) -> Moves: ...
+
+    def is_attempt(self, place: Place) -> bool: ...
+
+    def is_good(self, place: Place) -> bool: ...

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from ..base.errors import SpacerError
 from ..base.files import PathLike, blaming
 from ..base.words import Readable, aligned, counted, listed, percent, printable, spoken
 from ..chance.intervals import around_chance
@@ -13,13 +14,16 @@ from ..engines.sampling import Sampling
 from ..rules import RulesLike
 from ..scenes.consequences import NO_SUCCESS
 from ..scenes.loading import PartyLike, Scene, load_scene
+from ..scenes.schema import BEST, HABIT
 from ..scenes.steps import total_of
 from ..scenes.story import story
 from .play_out import attempts_allowed
-from .scene_figures import SceneFigures
+from .scene_figures import SceneFigures, best_play
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from .plan import Plan
 
 
 class SceneResult(SceneFigures, Readable):
@@ -33,11 +37,21 @@ class SceneResult(SceneFigures, Readable):
             self.step_figures, {"step": list(self.scene.play.steps)}, figures, about, sampling=self._sampling
         )
 
+    @cached_property
+    def plan(self) -> "Plan":
+        """The best choices as a few rules, and as a table."""
+        from .plan import Plan
+
+        if self.play != BEST:
+            raise SpacerError('Habit has no plan. Ask for play="best".')
+        with blaming(self.scene.path):
+            return Plan(self.best or best_play(self.scene, self.max_attempts))
+
     def story(self, seed: int | None = None) -> str:
         """One run, roll by roll. The same seed tells the same story."""
         seed = Sampling.of(1, None, self.seed if seed is None else seed, 1, 1).seed
         with blaming(self.scene.path):
-            return printable(story(self.scene, seed, self.max_attempts))
+            return printable(story(self.scene, self._order, seed, self.max_attempts))
 
     @property
     def criticals(self) -> str:
@@ -66,7 +80,10 @@ class SceneResult(SceneFigures, Readable):
             if step.table.when and not step.table.failure and self._event((NO_SUCCESS, name)):
                 notes.append(f"At {spoken(name)}, play goes on once its `when` fails, even with no success.")
         notes += self.scene.play.notes
-        if choosing := [spoken(name) for name, step in self.scene.play.steps.items() if step.choices]:
+        choosing = [spoken(name) for name, step in self.scene.play.steps.items() if step.choices]
+        if self.play == BEST:
+            notes.append(self._best_play_note)
+        elif choosing:
             notes.append(f"At {listed(choosing)}, the players always take the first choice that is open.")
         if self.cut_off:
             attempts = counted(self.max_attempts, "attempt")
@@ -78,6 +95,17 @@ class SceneResult(SceneFigures, Readable):
         if self.scene.passed_over:
             notes.append(f"Not used from the party's file: {listed(self.scene.passed_over)}.")
         return notes
+
+    @property
+    def _best_play_note(self) -> str:
+        if not self.best:
+            return "The players have nothing to choose, so best play is their habit."
+        if not self.best.short_by:
+            return "The players always choose for the best chance of a good ending."
+        return (
+            "The players choose as if attempts never ran out. Hurrying might raise the chance of success, "
+            f"to {percent(self.best.success + self.best.short_by)} at most."
+        )
 
     def _row(self, label: str, chance: float) -> list[str]:
         interval = (
@@ -103,7 +131,8 @@ class SceneResult(SceneFigures, Readable):
         table += [[self._step_label(metric), *map(metric.show, values)] for metric, values in figures.items()]
         brackets = " Brackets hold 95% intervals." * bool(self.trials)
         steps = ["By step, over all runs (a plain number is an average count)", *aligned(table)]
-        return [self.scene.name, *aligned(rows), *steps, *self.notes, self.method + brackets]
+        plan = self.plan.lines() if self.best else []
+        return [self.scene.name, *aligned(rows), *steps, *plan, *self.notes, self.method + brackets]
 
     def _step_label(self, metric: Metric) -> str:
         labels = {self.column_of(name): f"ends as {spoken(name)}" for name in self.endings}
@@ -130,6 +159,8 @@ class SceneResult(SceneFigures, Readable):
             "means": {name: self._mean(columns[name]) for name in self.values},
             "effects": {name: self._mean(total_of(name)) for name in self.effects},
             "steps": steps,
+            "play": self.play,
+            "plan": [rule.text for rule in self.plan.rules] if self.best else None,
             "notes": self.notes,
         }
 
@@ -139,12 +170,18 @@ def play_scene(
     *,
     rules: RulesLike = None,
     party: PartyLike = None,
+    play: str = HABIT,
     max_attempts: int = MAX_ATTEMPTS,
     trials: int | None = None,
     precision: float | None = None,
     seed: int | None = None,
     threads: int | None = None,
 ) -> SceneResult:
-    """Play a party through a scene. It is exact unless you give `trials` or `precision`."""
+    """Play a party through a scene. It is exact unless you give `trials` or `precision`.
+
+    With `play="best"`, the players make every choice for the highest chance of a good ending.
+    """
     sampling = Sampling.asked(trials, precision, seed, threads)
-    return SceneResult(load_scene(scene, rules=rules, party=party), sampling, attempts_allowed(max_attempts))
+    return SceneResult(
+        load_scene(scene, rules=rules, party=party), sampling, attempts_allowed(max_attempts), play
+    )

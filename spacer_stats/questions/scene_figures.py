@@ -15,15 +15,18 @@ from ..chance.metrics import AVERAGE, CHANCE, Metric
 from ..engines.runs import NOBODY, Column, Played
 from ..engines.sampled import runs as sampled
 from ..engines.sampling import Sampling
+from ..scenes.choices import has_choices
 from ..scenes.consequences import FRAMES_SPENT, NO_SUCCESS
 from ..scenes.loading import Scene
 from ..scenes.names import FRAMES
-from ..scenes.play import ATTEMPTED, CLEAN, ENDS_OUT, GOES_OUT, REACHED
-from ..scenes.schema import EACH, TOGETHER
+from ..scenes.play import ATTEMPTED, CLEAN, ENDS_OUT, GOES_OUT, REACHED, OrderOfPlay
+from ..scenes.schema import BEST, EACH, HABIT, TOGETHER
 from ..scenes.steps import total_of
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from .best_play import BestPlay
 
 Value = TypeVar("Value")
 OWN_FIGURES = ("success", "clean_success", "unresolved", "attempts", "frames")
@@ -37,6 +40,8 @@ OTHER_COLUMNS = (
     "metrics",
     "trials",
     "seed",
+    "note",
+    "off_by",
 )
 
 
@@ -71,12 +76,16 @@ class SceneFigures:
 
     caption: Any  # for a distribution's chart
 
-    def __init__(self, scene: Scene, sampling: Sampling | None, max_attempts: int) -> None:
+    def __init__(self, scene: Scene, sampling: Sampling | None, max_attempts: int, play: str = HABIT) -> None:
+        self.play, self.best = inputs.named(play, (HABIT, BEST), "way to play"), None
         self.scene, self.rules, self.max_attempts, self._sampling = scene, scene.rules, max_attempts, sampling
         self.trials = sampling.trials if sampling else None
         self.seed = sampling.seed if sampling else None
         with blaming(scene.path):
-            self._played = played = _played(scene, sampling, max_attempts)
+            if self.play == BEST and has_choices(scene.play):
+                self.best = best_play(scene, max_attempts)
+            self._order = self.best.play if self.best else scene.play
+            self._played = played = _played(self._order, sampling, max_attempts)
         self._totals = cache(self._totals)  # type: ignore[method-assign]
         self.endings = {name: self._chance(ending=name) for name in scene.endings}
         self.success = min(
@@ -210,10 +219,18 @@ class SceneFigures:
         return found
 
 
-def _played(scene: Scene, sampling: Sampling | None, max_attempts: int) -> Played:
+# scipy takes longer to load than many scenes take to sample, so these two load it only when they must.
+
+
+def best_play(scene: Scene, max_attempts: int) -> "BestPlay":
+    from .best_play import BestPlay
+
+    return BestPlay(scene, max_attempts)
+
+
+def _played(play: OrderOfPlay, sampling: Sampling | None, max_attempts: int) -> Played:
     if sampling:
-        return sampled.played(scene.play, max_attempts, sampling)
-    # scipy takes longer to load than many scenes take to sample.
+        return sampled.played(play, max_attempts, sampling)
     from ..engines.exact import totals
 
-    return totals.played(scene.play, max_attempts)
+    return totals.played(play, max_attempts)

@@ -19,6 +19,8 @@ from ..engines.sampling import Sampling
 from ..rules import Rules
 
 METRICS = "metrics"
+# A sentence for the caption, the same in every row.
+NOTE = "note"
 PLAYED = "played "
 EXACT, SAMPLED, CUT_OFF = "exact", "sampled", "some cut off"
 ESCAPES = str.maketrans({mark: f"%{ord(mark):02X}" for mark in "%,;:="})
@@ -139,6 +141,14 @@ def table_of(metrics: Iterable[Metric], *parts: Mapping[str, Any], sampling: Sam
         columns[name] = pd.array(np.full(rows, getattr(sampling, name)), dtype="Int64")
     table = Table(columns, pd.RangeIndex(rows), copy=False)
     table.attrs[METRICS] = about[METRICS]
+    return table
+
+
+def with_figure(table: Table, metric: Metric, values: Any, place: int) -> Table:
+    """Add a column to a table that `table_of` has just made."""
+    table.insert(place, metric.name, values)
+    said = table.attrs[METRICS]
+    table[METRICS] = table.attrs[METRICS] = _written([*_read(said), metric], _flags(said))
     return table
 
 

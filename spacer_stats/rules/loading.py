@@ -39,9 +39,12 @@ def load_rules(source: RulesLike = None, overrides: Mapping[str, Any] | None = N
         )
     changes = nested(overrides := as_settings(overrides))
     # The name says what changed, so that no chart passes a variant off as the original.
-    said = ", ".join(f"{key} = {written(value)}" for key, value in overrides.items())
     with blaming(f"Overrides of {rules.name}"):
-        return _extended(rules, {"name": f"{rules.name} ({said})"} | changes) if changes else rules
+        return (
+            _extended(rules, {"name": f"{rules.name} ({settings_words(overrides)})"} | changes)
+            if changes
+            else rules
+        )
 
 
 def nested(overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -102,6 +105,10 @@ def written(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(written, value))}]"
     return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def settings_words(settings: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key} = {written(value)}" for key, value in settings.items())
 
 
 def written_key(key: str) -> str:

@@ -1,5 +1,6 @@
 """Scenes from files and overrides."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from ..base.files import PathLike, as_path, blaming, read_toml
 from ..base.words import Readable, counted, listed
 from ..rules import Character, Rules, RulesLike, load_rules
 from ..rules.characters import characters_in
-from ..rules.loading import find_rules, nested, written
+from ..rules.loading import find_rules, nested, settings_words
 from ..rules.models import as_settings, merged_settings
 from ..rules.party import read_party
 from .play import OrderOfPlay
@@ -37,13 +38,14 @@ class Scene(Readable):
         with blaming(source.path):
             own, for_rules, for_party = _sorted_out(source.overrides, source.settings)
             self.file = file = SceneFile.read(merged_settings(source.settings, own))
-            self.rules = load_rules(source.rules or self.own_rules, for_rules)
-            self.party, self.passed_over = self._party(for_party)
+            self.rules = load_rules(rules := source.rules or self.own_rules, for_rules)
+            party, self.passed_over = self._party()
+            self.party = _changed(party, for_party)
+            # A worker on another machine could not read the files that these came from.
+            self.portable = source._replace(rules=rules, party=party)
             self._require_distinct_names()
             self.play = OrderOfPlay(file, self.rules, self.party)
-        said = ", ".join(
-            f"{key} = {written(value)}" for key, value in source.overrides.items() if key not in for_rules
-        )
+        said = settings_words({key: each for key, each in source.overrides.items() if key not in for_rules})
         name = file.name.strip() or source.path.stem
         self.name = f"{name} ({said})" if said and "name" not in own else name
 
@@ -60,7 +62,7 @@ class Scene(Readable):
         """Whether each is good."""
         return {name: each.good for name, each in self.file.endings.items()} | {ALL_DOWN: False, STUCK: False}
 
-    def _party(self, changes: dict[str, Any]) -> tuple[tuple[Character, ...], list[str]]:
+    def _party(self) -> tuple[tuple[Character, ...], list[str]]:
         file, given, passed_over = self.file, self.source.party, list[str]()
         if file.party is not None and file.characters:
             raise SpacerError("party: give a party file or [characters], not both.")
@@ -68,18 +70,10 @@ class Scene(Readable):
             given = self.path.parent / as_path(file.party, "The party")
         if isinstance(given, Path):
             given, passed_over = read_party(given, self.rules, file.tracks)
-        members = {each.name: each for each in (characters_in(file.characters) if given is None else given)}
-        if given is not None and len(members) < len(given):
+        party = characters_in(file.characters) if given is None else tuple(given)
+        if len({each.name for each in party}) < len(party):
             raise SpacerError("two of the party have one name. Give each their own.")
-        for name, sheet in changes.items():
-            with blaming(f"characters.{name}"):
-                known = inputs.named(name, members, "character")
-                (stated,) = characters_in({known: sheet})
-                members[known] = members[known].changed(
-                    **{inputs.plain_name(key): getattr(stated, inputs.plain_name(key)) for key in sheet}
-                )
-        limits.require(len(members), limits.SCENE_PARTY, "characters", "Use a smaller party.")
-        return tuple(members.values()), passed_over
+        return party, passed_over
 
     def _require_distinct_names(self) -> None:
         file = self.file
@@ -108,12 +102,44 @@ class Scene(Readable):
         return [f"{self.name}: {counted(len(self.file.steps), 'step')} for {party}, under {self.rules.name}."]
 
 
+def _changed(party: tuple[Character, ...], changes: dict[str, Any]) -> tuple[Character, ...]:
+    members = {each.name: each for each in party}
+    for name, sheet in changes.items():
+        with blaming(f"characters.{name}"):
+            known = inputs.named(name, members, "character")
+            if sheet is False:
+                del members[known]
+                continue
+            (stated,) = characters_in({known: sheet})
+            members[known] = members[known].changed(
+                **{inputs.plain_name(key): getattr(stated, inputs.plain_name(key)) for key in sheet}
+            )
+    limits.require(len(members), limits.SCENE_PARTY, "characters", "Use a smaller party.")
+    return tuple(members.values())
+
+
+def is_a_scene(source: object) -> bool:
+    """As against a rule set or a suite, for whatever takes either."""
+    if not isinstance(source, str | os.PathLike) or not os.path.isfile(path := as_path(source, "It")):  # noqa: PTH113
+        return isinstance(source, Scene)
+    with blaming(path):
+        return "steps" in read_toml(path)
+
+
+def is_for_rules(key: str) -> bool:
+    """Whether an override of a scene is one of its rules."""
+    table, *inner = (part.strip() for part in key.split("."))
+    return table in Rules.known_keys() and (
+        table not in SceneFile.known_keys() or (bool(inner[1:]) and table == "effects")
+    )
+
+
 def _sorted_out(overrides: Mapping[str, Any], settings: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
     """The overrides of the scene's own keys, of its rules and of its characters."""
     own, for_rules = {}, {}
     for key, value in overrides.items():
         table, *inner = (part.strip() for part in key.split("."))
-        if table in Rules.known_keys() and table not in SceneFile.known_keys():
+        if is_for_rules(key):
             for_rules[key] = value
             continue
         if table in ("steps", "counters", "tracks", "endings") and inner and not isinstance(value, dict):
@@ -123,8 +149,12 @@ def _sorted_out(overrides: Mapping[str, Any], settings: Mapping[str, Any]) -> tu
         own[".".join([table, *inner])] = value
     changes = nested(own)
     for_party = changes.pop("characters", {})
-    if not isinstance(for_party, dict) or not all(isinstance(each, dict) for each in for_party.values()):
-        raise SpacerError('change a character by one value, as in "characters.NAME.size".')
+    if not isinstance(for_party, dict) or not all(
+        isinstance(each, dict) or each is False for each in for_party.values()
+    ):
+        raise SpacerError(
+            'change a character by one value, as in "characters.NAME.size", or leave one out with false.'
+        )
     return changes, for_rules, for_party
 
 

@@ -36,6 +36,7 @@ class Names:
         self.start = {Column(name): value for name, value in self.shared.items()}
         self.changing: set[Column] = set()
         self.read: dict[Column, None] = {}
+        self.modifiers: set[Column] = set()  # the scores whose modifier a formula takes
         self._require_one_meaning()
         for who, character in enumerate(party):
             self._start_of(who, character)
@@ -190,6 +191,7 @@ class Names:
         column = self._column(call.parts[0].text, lead) if isinstance(call.parts[0], Name) else FRAMES
         if column.name not in self.rules.statistics:
             raise SpacerError(f"modifier takes a statistic. {hint(column.name, self.rules.statistics)}")
+        self.modifiers.add(column)
         score, table = self.value_of(column), self.rules.modifier_by_score
         if isinstance(score, int) and score in table:
             return table[score]

@@ -16,16 +16,21 @@ from .names import FRAMES, Names
 from .routes import idle_settings, recurring_steps
 from .schema import ALL_DOWN, BEST, EACH, RANDOM, STUCK, TOGETHER, SceneFile
 from .steps import NAMED, Step, Ways, total_of
+from .teams import Crew
 
 # The events that are counted, with a step's name, a character's place, or both.
 REACHED, ATTEMPTED, GOES_OUT, ENDS_OUT, CLEAN = "reached", "attempted", "goes out", "ends out", "clean"
 # A character's columns in a round: whether they are still in it, and what came of their last try.
 TRYING, DEGREE, HAS_FAILED, AGAIN = "#trying", "#degree", "#has failed", "#again"
 WAS_OUT = "#was out"
+# In the state only for players who mind how many attempts are left.
+ATTEMPTS_MADE = Column("#attempts made")
 # Moves, and then the runs that have not moved.
 MovesAndRest = Generator[tuple[Place, Runs], None, Runs]
 # The steps entered since the last attempt.
 Trail = tuple[str, ...]
+# The lead, whether they were helped, and the degree.
+Result = tuple[int, bool, int]
 
 
 class OrderOfPlay:
@@ -57,11 +62,11 @@ class OrderOfPlay:
         own += [
             Column(TRYING, who) for step in self.steps.values() if step.who == TOGETHER for who in step.leads
         ]
-        own += [_was_reached(name) for name in self.recurring if name != self.first]
+        self.marks = [_was_reached(name) for name in self.recurring if name != self.first]
         changing = {column: value for column, value in names.start.items() if column in names.changing}
         self.state = {
             column: changing[column] for column in changing if column in names.read
-        } | dict.fromkeys(own, 0)
+        } | dict.fromkeys([*own, *self.marks], 0)
         self.counted = {column: changing[column] for column in changing if column not in names.read}
         self.counted |= dict.fromkeys(map(total_of, self.effects), 0)
 
@@ -102,12 +107,14 @@ class OrderOfPlay:
 
     def _choose(self, step: Step, runs: Runs, trail: Trail) -> Moves:
         for to in step.choices:
-            is_open = _any(self._found(self.steps[to], runs).values()) if to in self.steps else True
-            taken, runs = runs.split(is_open)
+            taken, runs = runs.split(self._is_open(to, runs))
             yield from self._go(to, step.name, taken, trail)
             if not runs:
                 return
         yield Place(step.name, ending=STUCK, cause="no choice is open"), runs
+
+    def _is_open(self, to: str, runs: Runs) -> Values:
+        return _any(self._found(self.steps[to], runs).values()) if to in self.steps else True
 
     def _by_ways(self, ways: Ways, step: Step, runs: Runs, trail: Trail) -> MovesAndRest:
         for test, to in ways:
@@ -185,11 +192,17 @@ class OrderOfPlay:
         results = defaultdict(list)
         for lead, is_assisted, degree, rolled in self._rolled(step, settled, runs):
             results[lead, is_assisted, degree].append(rolled)
+        joined = ((result, runs.joined(parts)) for result, parts in results.items())
+        yield from self._after_the_roll(step, settled, runs, joined)
+
+    def _after_the_roll(
+        self, step: Step, settled: int, runs: Runs, results: Iterable[tuple[Result, Runs]]
+    ) -> Moves:
         done, afresh = defaultdict(list), list[Runs]()
-        for (lead, is_assisted, degree), parts in results.items():
-            row, tries, group = step.rows[lead, degree], self.tries[step.name, lead], runs.joined(parts)
+        for (lead, is_assisted, degree), group in results:
+            row, tries = step.rows[lead, degree], self.tries[step.name, lead]
             at_risk = self._at_risk(row.touches, group, lead)
-            spend_frames(step, group)
+            self._spend(step, group)
             group = follow(step, lead, degree, is_assisted, tries, group)
             has_fallen = self._who_goes_out(step, at_risk, group, lead)
             group = yield from self._ended(step.name, group, row.touches, has_fallen)
@@ -218,21 +231,27 @@ class OrderOfPlay:
         """The lead, whether they were helped, the degree, and the runs in which that is so."""
         is_open = settled == NOBODY and step.who is not None
         able = self._able(step, runs) if is_open else {settled: True}
-        lots = [(able, runs)]
         if is_open and step.who == RANDOM:
-            lots = [({lead: True}, picked) for lead, picked in runs.at_random(list(able.values()))]
-        for able, lot in lots:
-            if not step.teams:
-                # With no roll everyone is as good, so the earliest leads.
-                for may, group in lot.by(list(able.values())):
-                    group.tell("acts", step, lead := list(able)[may.index(1)])
-                    yield lead, False, PLAIN_SUCCESS, group
-                continue
-            change = self.tries[step.name, next(iter(able))].change(lot)
-            for team, group in step.teams.among(able, lot, change):
-                group.tell("team", step, team, self.tries[step.name, team.lead])
-                for degree, rolled in group.by_degree(team.attempt, step.alike):
-                    yield team.lead, bool(team.helpers), degree, rolled
+            for lead, picked in runs.at_random(list(able.values())):
+                yield from self._by_team(step, Place(step.name, lead), {lead: True}, picked)
+        else:
+            yield from self._by_team(step, Place(step.name, settled), able, runs)
+
+    def _by_team(
+        self, step: Step, place: Place, able: dict[int, Values], runs: Runs, wish: Crew | None = None
+    ) -> Iterator[tuple[int, bool, int, Runs]]:
+        """`wish` is a team that can roll in all these runs, to take in place of the habit."""
+        if not step.teams:
+            # With no roll everyone is as good, so the earliest leads.
+            for may, group in runs.by(list(able.values())):
+                group.tell("acts", step, lead := wish.lead if wish else list(able)[may.index(1)])
+                yield lead, False, PLAIN_SUCCESS, group
+            return
+        change = self.tries[step.name, next(iter(able))].change(runs)
+        for team, group in step.teams.among(able, runs, change, wish):
+            group.tell("team", step, team, self.tries[step.name, team.lead])
+            for degree, rolled in group.by_degree(team.attempt, step.alike):
+                yield team.lead, bool(team.helpers), degree, rolled
 
     def _round(self, step: Step, runs: Runs) -> Moves:
         for lead in step.leads:
@@ -243,7 +262,7 @@ class OrderOfPlay:
             runs = runs.joined(parts)
         touches = {column for row in step.rows.values() for column in row.touches}
         at_risk = self._at_risk(touches, runs)
-        spend_frames(step, runs)
+        self._spend(step, runs)
         for lead in step.leads:
             tries, (trying, *parts) = self.tries[step.name, lead], runs.split(runs[Column(TRYING, lead)])
             for (degree,), group in trying.by([trying[Column(DEGREE, lead)]]):
@@ -261,6 +280,11 @@ class OrderOfPlay:
             )
             runs = runs.joined([others, going, self._stop_trying(step, lead, stopping)])
         yield from self._next_round(step, runs, ())
+
+    def _spend(self, step: Step, runs: Runs) -> None:
+        spend_frames(step, runs)
+        if ATTEMPTS_MADE in self.state:
+            runs[ATTEMPTS_MADE] = runs[ATTEMPTS_MADE] + 1
 
     def _stop_trying(self, step: Step, lead: int, runs: Runs) -> Runs:
         failed, others = runs.split(runs[Column(HAS_FAILED, lead)])

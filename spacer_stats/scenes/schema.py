@@ -12,6 +12,8 @@ from ..rules.schema import Again
 FORMAT_VERSION = 1
 # What `who` and `helpers` may say besides a name.
 BEST, RANDOM, EACH, TOGETHER, ALL = "best", "random", "each", "together", "all"
+# How the players decide, if not for the BEST.
+HABIT = "habit"
 ALL_DOWN, STUCK = "all_down", "stuck"
 
 

@@ -137,6 +137,21 @@ class Step:
         self.alike = tuple(results.index(each) for each in results)
         self.rows = {(lead, degree): self._row(lead, degree) for lead in leads for degree in range(4)}
 
+    @property
+    def rolled(self) -> set[Column]:
+        """Everyone's values that a roll here may rest on, saves included."""
+        saves = [harm.save for row in self.rows.values() for harm in row.harms]
+        return {column for teams in (self.teams, *saves) if teams for column in teams.rolled}
+
+    @property
+    def repeats(self) -> bool:
+        return any(row.again for row in self.rows.values())
+
+    @property
+    def minds_help(self) -> bool:
+        """Whether being helped changes what follows a roll."""
+        return any(ASSISTED in (effect.when, effect.unless) for effect in self.action.effects)
+
     def _own_rules(self) -> Rules:
         rules, tables = (
             self.names.rules,

@@ -17,7 +17,7 @@ from .consequences import Tries
 from .expressions import Change
 from .loading import Scene
 from .names import FRAMES
-from .play import GOES_OUT
+from .play import GOES_OUT, OrderOfPlay
 from .schema import TOGETHER
 from .steps import Step
 from .teams import HARDER_BY, Team
@@ -26,8 +26,9 @@ from .teams import HARDER_BY, Team
 class Teller(Block):
     """A block of one run. Each thing that play tells it is one of these methods."""
 
-    def __init__(self, scene: Scene, seed: int) -> None:
-        super().__init__(scene.play, Bits(seed, 0, 0), 1)
+    def __init__(self, scene: Scene, play: OrderOfPlay, seed: int) -> None:
+        self.is_habit = play is scene.play
+        super().__init__(play, Bits(seed, 0, 0), 1)
         self.scene, self.rules, self.lines, self.is_a_round = scene, scene.rules, list[str](), False
         self.is_out = [bool(out.value(scene.play.names.start)) for out in scene.play.outs]
 
@@ -40,7 +41,9 @@ class Teller(Block):
     def step(self, _: object, step: Step) -> None:
         self.lines.append(f"{spoken(step.name).capitalize()}: {step.table.text}".rstrip())
         if step.choices:
-            self.add("The players take the first choice that is open.")
+            self.add(
+                f"The players take the {'first choice that is open' if self.is_habit else 'best choice'}."
+            )
         self.is_a_round = step.who == TOGETHER
 
     def acts(self, _: object, step: Step, lead: int) -> None:
@@ -119,9 +122,9 @@ class ToldRun(RolledRuns):
         yield alike[degree], self
 
 
-def story(scene: Scene, seed: int, max_attempts: int) -> str:
-    teller = Teller(scene, seed)
-    (place,) = play_through(scene.play, ToldRun(teller, np.arange(1)), max_attempts)
+def story(scene: Scene, play: OrderOfPlay, seed: int, max_attempts: int) -> str:
+    teller = Teller(scene, play, seed)
+    (place,) = play_through(play, ToldRun(teller, np.arange(1)), max_attempts)
     # In a round, someone to whom nothing happens needs no line.
     lines = [line for line in teller.lines if not (line.startswith("    ") and line.endswith(":"))]
     return "\n".join([f"{scene.name}, seed {seed}", *lines, teller.ending(place, max_attempts)])

@@ -31,11 +31,22 @@ ABLE, DIFFICULTY, OUT = "#able", "#difficulty", "#out"
 REMEMBERED = 2**15
 
 
+class Crew(NamedTuple):
+    """A team as the players choose it."""
+
+    lead: int
+    helpers: tuple[int, ...] = ()
+
+
 class Team(NamedTuple):
     lead: int
     helpers: tuple[int, ...]
     attempt: Attempt
     difficulty: int | None
+
+    @property
+    def crew(self) -> Crew:
+        return Crew(self.lead, self.helpers)
 
 
 class Teams:
@@ -75,10 +86,24 @@ class Teams:
             [check] if check else [situation.action.check, situation.usual_helper_check] * bool(table.action)
         )
         self.bearing = [*(part for name in rolled for part in rules.parts_of(name)), SIZE, *rules.conditions]
+        rolling = zip(rolled, (leads, self.helpers if situation.most_helpers else ()), strict=False)
+        self.rolled = {
+            Column(part, who) for name, each in rolling for part in rules.parts_of(name) for who in each
+        }
         self.sheets = {who: self._columns_of(who) for who in dict.fromkeys([*leads, *self.helpers])}
 
+    @property
+    def has_formula(self) -> bool:
+        """Whether the difficulty is more than a number or a name for one."""
+        text = self.table.difficulty or "0"
+        return not inputs.looks_like_number(text) and inputs.plain_name(text) not in self._named_difficulties
+
+    @property
+    def _named_difficulties(self) -> dict[str, int]:
+        return {inputs.plain_name(name): value for name, value in self.rules.difficulties.items()}
+
     def _difficulty(self, text: str, lead: int) -> Bound:
-        known = {inputs.plain_name(name): value for name, value in self.rules.difficulties.items()}
+        known = self._named_difficulties
         text = str(known.get(inputs.plain_name(text), text))
         return self.names.bound(text, f"{self.key}.difficulty", lead, known=known)
 
@@ -112,9 +137,20 @@ class Teams:
         return Situation(self.table.action or next(iter(self.rules.statistics)), self.rules, options)
 
     def among(
-        self, able: Mapping[int, Values], runs: Runs, change: Mapping[str, Values] = {}
+        self,
+        able: Mapping[int, Values],
+        runs: Runs,
+        change: Mapping[str, Values] = {},
+        wish: Crew | None = None,
     ) -> Iterator[tuple[Team, Runs]]:
         """Each team that rolls, and its runs. `able` says who may lead, and `change` what retries added."""
+        for columns, key, group in self.alike(able, runs, change):
+            yield self._team(columns, key, wish), group
+
+    def alike(
+        self, able: Mapping[int, Values], runs: Runs, change: Mapping[str, Values]
+    ) -> Iterator[tuple[tuple[Column, ...], tuple[int, ...], Runs]]:
+        """What bears on the roll, each combination of its values, and the runs that have it."""
         values = {Column(name): each for name, each in change.items()}
         for lead, may in able.items():
             values[Column(ABLE, lead)] = may
@@ -124,9 +160,22 @@ class Teams:
         values |= {Column(OUT, who): out.value(runs) for who, out in self.outs.items()}
         values |= {column: runs[column] for who in (*able, *self.helpers) for column in self.sheets[who]}
         for key, group in runs.by(list(values.values())):
-            yield self._team(tuple(values), key), group
+            yield tuple(values), key, group
 
-    def _team(self, columns: tuple[Column, ...], key: tuple[int, ...]) -> Team:
+    def _team(self, columns: tuple[Column, ...], key: tuple[int, ...], wish: Crew | None) -> Team:
+        teams = self._every_team(columns, key)
+        return next(team for team in teams if team.crew == wish) if wish else _likeliest(teams)
+
+    def open_to_choice(self, columns: tuple[Column, ...], key: tuple[int, ...]) -> list[Team]:
+        """The habit first. Only "best" helpers are a choice: under a cap, others are picked by habit."""
+        teams = self._every_team(columns, key)
+        habit = _likeliest(teams)
+        if not self.picks_helpers:
+            leads = sorted({team.lead for team in teams})
+            teams = [_likeliest([team for team in teams if team.lead == lead]) for lead in leads]
+        return [habit, *(team for team in teams if team is not habit)]
+
+    def _every_team(self, columns: tuple[Column, ...], key: tuple[int, ...]) -> list[Team]:
         values = dict(zip(columns, key, strict=True))
         leads = [who for name, who in columns if name == ABLE and values[Column(ABLE, who)]]
         situation, check = self.situation, self.situation.usual_helper_check
@@ -137,12 +186,7 @@ class Teams:
             if not situation.why_not(Role.HELP, sheet)
         }
         teams = [team for lead in leads for team in self._teams_of(lead, helpers, values)]
-        if len(teams) == 1:
-            return teams[0]
-        teams.sort(key=lambda team: (len(team.helpers), team.lead, team.helpers))
-        chances = [sum(exact.degrees(team.attempt)[PLAIN_SUCCESS:]) for team in teams]
-        good_enough = max(chances) - ROUNDING
-        return next(team for team, chance in zip(teams, chances, strict=True) if chance >= good_enough)
+        return sorted(teams, key=lambda team: (len(team.helpers), team.lead, team.helpers))
 
     def _teams_of(self, lead: int, helpers: dict[int, Roller], values: dict[Column, int]) -> Iterator[Team]:
         sheet, bonus = self._sheet(lead, values), self.bonuses[lead]
@@ -182,3 +226,12 @@ class Teams:
         numbers |= {name: now(name) for name in rules.skills}
         character = self.names.party[who]
         return Sheet(character, character.name, numbers, now(SIZE), frozenset(filter(now, rules.conditions)))
+
+
+def _likeliest(teams: list[Team]) -> Team:
+    """The first of those with the highest chance of success. A lone team needs no exact work."""
+    if len(teams) == 1:
+        return teams[0]
+    chances = [sum(exact.degrees(team.attempt)[PLAIN_SUCCESS:]) for team in teams]
+    good_enough = max(chances) - ROUNDING
+    return next(team for team, chance in zip(teams, chances, strict=True) if chance >= good_enough)

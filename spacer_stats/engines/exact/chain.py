@@ -14,13 +14,12 @@ from scipy import sparse
 from ...base import limits
 from ...base.progress import progress
 from ...chance.degrees import Floats, Integers
-from ..runs import Column, Place, Play, groups
-from .runs import Origins, TooManyOutcomesError, WeightedRuns
-from .states import States, grow, too_large
+from ..runs import Column, Place, Play
+from .runs import Origins, WeightedRuns
+from .states import States, TooLargeError, grow
 
 # A state with less weight than the first is dropped, and play stops when less than the second is still going.
 NEGLIGIBLE, ALL_BUT_OVER = 1e-21, 1e-16
-STATES_AT_ONCE = 2**14
 UNPLAYED = -1
 
 
@@ -58,8 +57,8 @@ class Chain:
         for numbers, found in self.events:
             events.update({event: float(visits[numbers] @ counts) for event, counts in found.items()})
         places, self.events = {}, []
-        for place, numbers in self._by_place(np.flatnonzero(self.stopped)):
-            runs = self._runs(numbers).times(self.stopped[numbers])
+        for place, numbers in self.states.by_place(np.flatnonzero(self.stopped)):
+            runs = self.states.runs(numbers).times(self.stopped[numbers])
             self.play.finish(runs, place)
             places[place] = float(runs.weights.sum())
             events.update({event: float(counts.sum()) for event, counts in runs.origins.events.items()})
@@ -68,8 +67,7 @@ class Chain:
         return places, dict(events)
 
     def has_ended(self) -> Any:
-        is_ending = np.array([bool(place.ending) for place in self.states.places])
-        return is_ending.take(self.states.place[: self.states.count])
+        return self.states.where(lambda place: place.ending)
 
     def _after_an_attempt(self, weights: Floats) -> Floats:
         self.row = np.pad(self.row, (0, len(weights) - len(self.row)), constant_values=UNPLAYED)
@@ -85,7 +83,7 @@ class Chain:
 
     def _add_rows(self, numbers: Integers, matrix: Any) -> None:
         if self.moves + matrix.nnz > limits.SCENE_MOVES:
-            raise too_large(f"more than {limits.SCENE_MOVES:,} moves between its states")
+            raise TooLargeError(f"more than {limits.SCENE_MOVES:,} moves between its states")
         self.row[numbers] = np.arange(self.rows, self.rows + len(numbers))
         for array, start, values in (
             (self.played, self.rows, numbers),
@@ -104,29 +102,14 @@ class Chain:
         )
         return sparse.csr_array((weights, (origin, targets)), (rows, self.states.count))
 
-    def _by_place(self, numbers: Integers) -> Iterator[tuple[Place, Integers]]:
-        for chosen in groups([self.states.place[numbers]]) if len(numbers) else ():
-            here = numbers if chosen is None else numbers[chosen]
-            yield list(self.states.places)[self.states.place[here[0]]], here
-
-    def _runs(self, numbers: Integers, counting: Column | None = None) -> WeightedRuns:
-        columns = {column: values[numbers] for column, values in self.states.columns.items()}
-        size = len(numbers)
-        return WeightedRuns(Origins(columns, size, counting, {}), np.arange(size), np.ones(size), {})
-
     def outcomes(
         self, numbers: Integers, counting: Column | None = None
     ) -> Iterator[tuple[Integers, Origins, list[tuple[WeightedRuns, Integers]]]]:
         """Some states at a time, with the runs that an attempt makes of them and the states of those."""
-        for place, left in self._by_place(numbers):
-            size = STATES_AT_ONCE
-            while len(left):
-                some, runs = left[:size], self._runs(left[:size], counting)
-                try:
-                    moves: list[Any] = list(self.play.attempt(place, runs))
-                except TooManyOutcomesError:
-                    if not (size := len(some) // 4):
-                        raise too_large(f"too many outcomes of one attempt at {place.step}") from None
-                    continue
-                yield some, runs.origins, [(each, self.states.numbers(to, each, some)) for to, each in moves]
-                left = left[size:]
+
+        def attempt(place: Place, some: Integers) -> tuple[Origins, list[Any]]:
+            runs = self.states.runs(some, counting)
+            return runs.origins, list(self.play.attempt(place, runs))
+
+        for some, (origins, moves) in self.states.in_batches(numbers, attempt):
+            yield some, origins, [(each, self.states.numbers(to, each, some)) for to, each in moves]

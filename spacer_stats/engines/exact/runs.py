@@ -43,7 +43,7 @@ class Origins(NamedTuple):
     columns: Mapping[Column, Values]
     size: int
     counting: Column | None
-    events: dict[Hashable, Floats]
+    events: Any  # by event, or None where nobody will read them
 
 
 class WeightedRuns(Runs):
@@ -123,7 +123,6 @@ class WeightedRuns(Runs):
                 yield place, picked.times(1)
 
     def note(self, event: Hashable, times: Values = 1) -> None:
-        if len(self) and np.any(times):
-            events = self.origins.events
+        if (events := self.origins.events) is not None and len(self) and np.any(times):
             found: Any = np.bincount(self.origin, self.weights * times, self.origins.size)
             events[event] = events[event] + found if event in events else found

@@ -1,24 +1,31 @@
 """The states that a scene has come to, each under a number."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ...base import limits
 from ...base.errors import SpacerError
 from ...chance.degrees import Integers
-from ..runs import START, Column, Place
-from .runs import WeightedRuns, fingerprints, multiplier
+from ..runs import START, Column, Place, Runs, groups
+from .runs import Origins, TooManyOutcomesError, WeightedRuns, fingerprints, multiplier
 
 EMPTY = -1
+STATES_AT_ONCE = 2**14
+Result = TypeVar("Result")
 
 
-def too_large(what: str) -> SpacerError:
-    return SpacerError(
-        f"This scene is too large to work out exactly: it has {what}. "
-        "Give trials (--trials 1000000) to sample it."
-    )
+class TooLargeError(SpacerError):
+    def __init__(self, what: str) -> None:
+        super().__init__(what)
+        self.what = what
+
+    def __str__(self) -> str:
+        return (
+            f"This scene is too large to work out exactly: it has {self.what}. "
+            "Give trials (--trials 1000000) to sample it."
+        )
 
 
 def grow(array: Any, size: int) -> None:
@@ -37,6 +44,43 @@ class States:
         self.key += fingerprints(self.columns)
         self.slots = np.full(2**10, EMPTY, np.int32)
         self.most = min(limits.SCENE_STATES, limits.SCENE_VALUES // max(len(start), 1))
+
+    def by_place(self, numbers: Integers) -> Iterator[tuple[Place, Integers]]:
+        for chosen in groups([self.place[numbers]]) if len(numbers) else ():
+            here = numbers if chosen is None else numbers[chosen]
+            yield list(self.places)[self.place[here[0]]], here
+
+    def where(self, holds: Callable[[Place], object]) -> Any:
+        """For each state, whether this holds of its place."""
+        return np.array([bool(holds(place)) for place in self.places]).take(self.place[: self.count])
+
+    def runs(self, numbers: Integers, counting: Column | None = None, notes: bool = True) -> WeightedRuns:
+        columns, size = {column: values[numbers] for column, values in self.columns.items()}, len(numbers)
+        origins = Origins(columns, size, counting, {} if notes else None)
+        return WeightedRuns(origins, np.arange(size), np.ones(size), {})
+
+    def in_batches(
+        self, numbers: Integers, work: Callable[[Place, Integers], Result]
+    ) -> Iterator[tuple[Integers, Result]]:
+        """Work on the states of one place at a time, as many of them as have room for their outcomes."""
+        for place, left in self.by_place(numbers):
+            size = STATES_AT_ONCE
+            while len(some := left[:size]):
+                try:
+                    result = work(place, some)
+                except TooManyOutcomesError:
+                    if not (size := len(some) // 4):
+                        raise TooLargeError(f"too many outcomes of one attempt at {place.step}") from None
+                    continue
+                yield some, result
+                left = left[size:]
+
+    def known(self, place: Place, runs: Runs) -> Integers:
+        """The state of each run that stands at this place, or EMPTY if there is no such state."""
+        if place not in self.places:
+            return np.full(len(runs), EMPTY)
+        keys = np.full(len(runs), self.places[place]) * multiplier(START)
+        return self._find(keys + fingerprints({column: runs[column] for column in self.columns}))
 
     def numbers(self, place: Place, runs: WeightedRuns, origins: Integers) -> Integers:
         """The state of each run, now that it stands at this place. `origins` numbers where they began."""
@@ -58,7 +102,7 @@ class States:
     def _add(self, place: int, keys: Integers, runs: WeightedRuns) -> None:
         first, self.count = self.count, self.count + len(keys)
         if self.count > self.most:
-            raise too_large(f"more than {self.most:,} states")
+            raise TooLargeError(f"more than {self.most:,} states")
         more: list[Any] = [(array, runs[column]) for column, array in self.columns.items()]
         for array, values in [*more, (self.place, place), (self.key, keys)]:
             grow(array, self.count)

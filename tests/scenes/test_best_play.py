@@ -1,0 +1,161 @@
+"""Best play against a published figure, worked cases and brute force; and what its plan says."""
+
+import re
+
+import pytest
+from hypothesis import assume, given, settings, strategies as st
+from pytest import approx
+
+import spacer_stats as ss
+from tests.advice.test_claims import CHANCE, read, shows
+from tests.scenes.searcher import Searcher
+from tests.scenes.test_play import DATA, is_near, saved, scenes
+from tests.strategies import scenes_with_choices
+
+HEIST = 0.980783798030157
+
+
+@pytest.mark.parametrize("trials", [None, 50_000])
+def test_the_heist(trials):
+    run = ss.play_scene(DATA / "heist.toml", play="best", trials=trials, seed=1)
+    assert is_near(run.success, HEIST, trials)
+    assert (run.plan.best, run.plan.habit) == approx((HEIST, 0.801431377687756), abs=1e-12)
+    assert run.plan.rules[0].text == "At decide, choose smash while alarm is below 4."
+    first = run.plan.table.iloc[0]
+    assert (first["choice"], first["habit"], first["success"]) == ("smash", "pick", approx(HEIST))
+    assert "first choice" not in run.story(1) + str(run).split("keep the habit")[0]
+
+
+def gamble(**more):
+    """An even chance at once, or a safe roll that may be tried until it comes up."""
+    return {
+        "counters": {"waited": 0},
+        "endings": {"won": {"good": True}, "lost": {}},
+        "steps": {
+            "decide": {"choose": ["wait", "leap", "creep"]},
+            "wait": {"next": "decide", **more},
+            "leap": {"difficulty": 11, "failure": {"next": "lost"}, "next": "won"},
+            "creep": {"difficulty": 20, "failure": {"next": "decide"}, "next": "won"},
+        },
+    }
+
+
+@pytest.mark.parametrize(
+    "wait", [{}, {"do": "waited += 1", "when": "waited >= 0"}, {"when": "waited >= 0", "frames": 1}]
+)
+def test_it_never_waits_for_ever(tmp_path, wait):
+    run = ss.play_scene(saved(tmp_path, gamble(**wait)), play="best")
+    assert (run.success, run.steps["attempts"].tolist()) == (approx(1), approx([0, 0, 0, 20]))
+    assert run.plan.success == approx(1)
+
+
+def test_it_gives_up_sooner_than_wait_for_nothing(tmp_path):
+    steps = {"decide": {"choose": ["wait", "lost"]}, "wait": {"next": "decide"}}
+    path = saved(tmp_path, {"endings": {"lost": {}}, "steps": steps})
+    assert ss.play_scene(path, play="best").endings["lost"] == 1 == ss.play_scene(path).unresolved
+
+
+def test_it_keeps_a_habit_that_is_as_good(tmp_path):
+    scene = gamble(do="waited += 1", when="waited < 3")
+    assert ss.play_scene(saved(tmp_path, scene), play="best").values["waited"].mean == approx(3)
+
+
+def test_it_leaps_when_attempts_run_out(tmp_path):
+    run = ss.play_scene(saved(tmp_path, gamble()), play="best", max_attempts=5)
+    assert run.success == approx(1 - 0.95**4 / 2)
+    assert "choose leap while the number of attempts so far is 4" in str(run)
+
+
+def test_a_plan_too_large_to_count_attempts_says_what_it_may_miss(tmp_path, monkeypatch):
+    monkeypatch.setattr("spacer_stats.base.limits.COUNTED_STATES", 1)
+    run = ss.play_scene(saved(tmp_path, gamble()), play="best", max_attempts=5)
+    (most,) = read(rf"to {CHANCE} at most", str(run))
+    assert run.success < 1 - 0.95**4 / 2 < float(most.strip("%")) / 100
+
+
+def test_a_value_with_no_bound_is_followed_far_enough(tmp_path):
+    """A walk that drifts up, from 1, comes down to 0 with a chance of 1/4 over 3/4."""
+    step = {"difficulty": 6, "success": {"do": "gap -= 1"}, "failure": {"do": "gap += 1"}, "next": "decide"}
+    step["criticals"] = {"naturals": "ignore"}
+    steps = {"decide": {"choose": ["slow", "fast"]}, "slow": step | {"difficulty": 16}, "fast": step}
+    scene = {"counters": {"gap": 1}, "endings": {"won": {"when": "gap == 0", "good": True}}, "steps": steps}
+    run = ss.play_scene(saved(tmp_path, scene), play="best")
+    assert (run.success, run.plan.habit) == approx((1, 1 / 3), abs=1e-9)
+
+
+def test_refusals(monkeypatch):
+    with pytest.raises(ss.SpacerError, match='play="best"'):
+        _ = ss.play_scene(DATA / "heist.toml").plan
+    with pytest.raises(ss.SpacerError, match="Did you mean 'best'"):
+        ss.play_scene(DATA / "heist.toml", play="bets")
+    monkeypatch.setattr("spacer_stats.base.limits.SCENE_STATES", 100)
+    with pytest.raises(ss.SpacerError, match="too large for best play, with or without trials"):
+        ss.play_scene(DATA / "heist.toml", play="best", trials=100)
+
+
+@settings(max_examples=50)
+@given(scenes(), st.integers(1, 2))
+def test_scenes_with_every_key_equal_brute_force(tmp_path_factory, scene, most):
+    assume("Juno" in scene["characters"] or "Juno" not in str(scene["steps"]))
+    assume("together" not in str(scene) or "Juno" not in scene["characters"])
+    # So few attempts seldom reach the last step, so a gain on the way must count.
+    scene["endings"] = {
+        "early": {"when": "loot > 2 or loot < 0 or Vex.hp == 3 or alarm == 1", "good": True}
+    } | scene["endings"]
+    run = ss.play_scene(saved(tmp_path_factory.mktemp("scene"), scene), play="best", max_attempts=most)
+    assert run.success == approx(Searcher(scene).success(most), abs=1e-9)
+
+
+def holds(test, values):
+    name, words = re.fullmatch(r"(.*) is (.*)", test).groups()
+    value = values["made" if "attempts" in name else name.replace("'s ", ".")]
+    first, *others = map(int, re.findall(r"-?\d+", words))
+    if "from" in words:
+        return first <= value <= others[0]
+    return value < first if "below" in words else value >= first if "more" in words else value == first
+
+
+def by_the_rules(texts):
+    """The choices of a player who has only the printed rules."""
+    pattern = (
+        r"At (\w+)(?:, when (\w+) tries)?, (?:choose (\w+)|send (\w+) (?:alone|helped by (\w+)))"
+        r"(?: while (.*))?\."
+    )
+    rules = [re.fullmatch(pattern, text).groups() for text in texts]
+
+    def allowed(name, lead, values, options):
+        # A choice comes after an attempt, and a team before one that `made` already counts.
+        values = values | {"made": values["made"] - (name != "decide")}
+        wishes = [
+            to or (who, (helper,) * bool(helper))
+            for step, settled, to, who, helper, tests in rules
+            if step == name and settled in (None, lead)
+            if all(holds(each, values) for each in (re.split(", | and ", tests) if tests else ()))
+        ]
+        assert len(wishes) <= 1
+        return [each for each in wishes if each in options] or options[:1]
+
+    return allowed
+
+
+@settings(max_examples=30)
+@given(scenes_with_choices(), st.sampled_from([3, 25]))
+def test_looping_scenes_equal_brute_force_and_their_plans_are_true(tmp_path_factory, scene, most):
+    path, searcher = saved(tmp_path_factory.mktemp("scene"), scene), Searcher(scene)
+    run, best = ss.play_scene(path, play="best", max_attempts=most), searcher.success(most)
+    assert run.success == approx(best, abs=1e-9)
+    assert is_near(
+        ss.play_scene(path, play="best", max_attempts=most, trials=5000, seed=1).success, best, 5000
+    )
+    habit, text = searcher.success(most, by_the_rules([])), str(run.plan)
+    if "No choices do better" in text:
+        assert best == approx(habit, abs=1e-9)
+    else:
+        assert all(
+            map(shows, read(rf"succeeds {CHANCE} of the time, and habit {CHANCE}", text), (best, habit))
+        )
+    if run.plan.rules:
+        followed = searcher.success(most, by_the_rules(each.text for each in run.plan.rules))
+        success, share = read(rf"That succeeds {CHANCE} of the time, which is {CHANCE} of", text)
+        assert shows(success, followed) and shows(share, (followed - habit) / (best - habit))
+        assert followed > habit
