@@ -13,22 +13,20 @@ from .baseline import DamagedError, read_baseline, write_baseline
 from .drift import Drift, drift_from
 from .results import BalanceCheck, Update
 from .scenes import watched_figures
-from .suite import AnyWatch, SceneWatch, Suite, Watch, load_suite
+from .suite import AnyWatch, SceneWatch, Suite, Watch, load_suite, suite_under
 from .targets import judge
 
 
 def check(suite: PathLike | Suite, rules: RulesLike = None) -> BalanceCheck:
     """Hold a suite's rules, or others, against its targets and baseline. It never flakes."""
-    suite = load_suite(suite)
-    rules = suite.rules(rules)
+    suite, rules = suite_under(suite, rules)
     verdicts = [judge(name, target, suite, rules) for name, target in suite.targets]
     return BalanceCheck(suite.path.name, rules, verdicts, _drift(suite, rules))
 
 
 def update(suite: PathLike | Suite, rules: RulesLike = None) -> Update:
     """Write the baseline, and say what changed. Nothing else ever writes it."""
-    suite = load_suite(suite)
-    rules = suite.rules(rules)
+    suite, rules = suite_under(suite, rules)
     now = watched(suite, rules)
     if problems := _emptiness(suite):
         raise SpacerError(f"{suite.path}: {problems[0]}")
@@ -88,11 +86,11 @@ def suite_tests(suite: PathLike, rules: RulesLike = None) -> Any:
     names = [name for name, _ in loaded.targets]
 
     def test_balance(target: Any) -> None:
-        in_force = loaded.rules(rules)
+        ready, in_force = suite_under(loaded, rules)
         if target:
-            problems = [miss.text for miss in judge(target[0], target[1], loaded, in_force).misses]
+            problems = [miss.text for miss in judge(target[0], target[1], ready, in_force).misses]
         else:
-            drift = _drift(loaded, in_force)
+            drift = _drift(ready, in_force)
             problems = [] if drift.passed else drift.lines()
         if problems:
             pytest.fail("\n".join(problems), pytrace=False)

@@ -9,26 +9,41 @@ from ..chance.intervals import LUCK, around_chance
 from ..chance.metrics import AVERAGE, Metric
 from ..checks.consequences import MAX_ATTEMPTS
 from ..questions.play_scene import SceneResult, play_scene
-from ..rules import Rules, load_rules
+from ..rules import Rules
 from ..rules.loading import written
-from ..scenes.loading import load_scene
+from ..scenes.loading import Scene, is_for_rules, load_scene
+from ..scenes.schema import BEST
 from ..sweeps.scenarios import SCENE, Figures, Scenario
 from .suite import SceneWatch, Suite
 
 
-def played(watch: SceneWatch, suite: Suite, rules: Rules) -> SceneResult:
+def scene_of(watch: SceneWatch, suite: Suite, rules: Rules) -> Scene:
     """Under the suite's rules. The scene's own hold only if neither the suite nor the caller names any."""
-    is_named = "rules" in suite.file.model_fields_set or rules is not load_rules()
     path = suite.path.parent / as_path(watch.scene, "The scene")
-    scene = load_scene(path, watch.settings, rules=rules if is_named else None)
-    return play_scene(
-        scene, max_attempts=watch.max_attempts or MAX_ATTEMPTS, trials=watch.trials, seed=watch.seed
+    scene = load_scene(path, watch.settings, rules=rules if suite.names_rules else None)
+    return load_scene(
+        scene, {key: each for key, each in suite.changes.items() if bears_on(key, scene, suite)}
     )
+
+
+def bears_on(key: str, scene: Scene, suite: Suite) -> bool:
+    """Of several scenes, a setting changes those that have its step, counter or character."""
+    if is_for_rules(key):
+        return not suite.names_rules
+    table, name, *_ = *(part.strip() for part in key.split(".")), ""
+    known = [each.name for each in scene.party] if table == "characters" else getattr(scene.file, table, None)
+    return not name or inputs.plain_name(name) in map(inputs.plain_name, known or ())
+
+
+def played(watch: SceneWatch, suite: Suite, rules: Rules) -> SceneResult:
+    most, scene = watch.max_attempts or MAX_ATTEMPTS, scene_of(watch, suite, rules)
+    return play_scene(scene, play=watch.play, max_attempts=most, trials=watch.trials, seed=watch.seed)
 
 
 def scenario_of(watch: SceneWatch) -> Scenario:
     words = [f"{key} = {written(value)}" for key, value in sorted(watch.settings.items())]
     words += [f"max_attempts {watch.max_attempts}"] * bool(watch.max_attempts)
+    words += ["best play"] * (watch.play == BEST)
     words += [f"trials {watch.trials}"] * bool(watch.trials)
     return Scenario(SCENE + watch.scene.replace("\\", "/"), "", "0", "", "", "", "; ".join(words))
 

@@ -1,7 +1,8 @@
 """The suite file: targets that state intent, and grids to watch."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -17,6 +18,7 @@ from ..rules.formats import FORMAT_VERSION, up_to_date
 from ..rules.loading import DEFAULT, find_rules
 from ..rules.models import Count, Entries, Model, Positive, ReadOnly, Several, Version, between, checked
 from ..rules.schema import one_of
+from ..scenes.schema import BEST, HABIT
 from ..sweeps.grid import Grid, Lineup, require_rows
 
 Direction = Annotated[str, one_of(["score", "helper_count", "helper_score", "difficulty"])]
@@ -77,6 +79,7 @@ class SceneWatch(Model):
     scene: str
     name: str = ""
     settings: Entries[str, Any] = ReadOnly()
+    play: Annotated[str, one_of([HABIT, BEST])] = HABIT
     max_attempts: Positive | None = None
     trials: Annotated[int, between(1000, limits.TRIALS)] | None = None
     seed: Count = 1
@@ -118,6 +121,10 @@ class Suite:
     path: Path
     file: SuiteFile
     characters: tuple[Character, ...]
+    # Whether the suite or its caller names rules, which then replace a scene's own.
+    names_rules: bool
+    # Overrides that are on trial in its scenes.
+    changes: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def baseline(self) -> Path:
@@ -141,12 +148,17 @@ class Suite:
         return rules
 
 
+def suite_under(source: "PathLike | Suite", rules: RulesLike) -> tuple[Suite, Rules]:
+    suite = load_suite(source)
+    return replace(suite, names_rules=suite.names_rules or rules is not None), suite.rules(rules)
+
+
 def load_suite(source: "PathLike | Suite") -> Suite:
     if isinstance(source, Suite):
         return source
     path = as_path(source, "A suite")
     with blaming(path):
         file = SuiteFile.read(up_to_date(read_toml(path)))
-        suite = Suite(path, file, characters_in(file.characters))
+        suite = Suite(path, file, characters_in(file.characters), "rules" in file.model_fields_set)
         note_input(suite.baseline)
     return suite

@@ -55,6 +55,12 @@ def require_ending(path: Path, endings: Collection[str], what: str) -> str:
     return path.suffix.lower()
 
 
+def require_new(path: Path) -> None:
+    with blaming(path):
+        if path.exists():
+            raise SpacerError("it is already there. Name another file.")
+
+
 def write_files(
     contents: Mapping[Path, bytes | None], *, kind: str | None = None, untouched: Collection[Path] = ()
 ) -> None:

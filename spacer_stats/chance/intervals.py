@@ -40,3 +40,12 @@ def around_mean(mean: float, std: float, trials: int) -> tuple[float, float]:
 def trials_for(precision: float) -> int:
     """Enough trials for this half-width at a chance of 50%, where Wilson's interval is widest."""
     return max(1, math.ceil((Z / (2 * precision)) ** 2 - Z**2))
+
+
+def around_change(old: float, new: float, trials: int) -> tuple[float, float]:
+    """Newcombe's interval for the difference of two chances, each sampled so many times."""
+    (old_low, old_high), (new_low, new_high) = around_chance(old, trials), around_chance(new, trials)
+    return (
+        new - old - math.hypot(new - new_low, old_high - old),
+        new - old + math.hypot(new_high - new, old - old_low),
+    )

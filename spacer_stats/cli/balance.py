@@ -25,7 +25,8 @@ JUNIT = o.option("junit", "Also write JUnit XML.", "FILE", Path)
 
 def _with_rules(given: dict[str, Any]) -> dict[str, Any]:
     suite, overrides = ss.balance.load_suite(given["suite"]), o.overrides_in(given)
-    return given | {"suite": suite, "rules": ss.load_rules(suite.rules(given.get("rules")), overrides)}
+    rules = ss.load_rules(suite.rules(given.get("rules")), overrides) if overrides else given.get("rules")
+    return given | {"suite": suite, "rules": rules}
 
 
 def _with_summary(path: Path, summary: str, subject: str) -> bytes:
@@ -50,7 +51,7 @@ def check(suite: Any, rules: Any, markdown: Path | None = None, junit: Path | No
         require_ending(markdown, [".md", ".markdown", ".txt"], "Markdown")
         if markdown in files:
             raise SpacerError(f"{markdown}: --markdown and --junit need a file each.")
-        files[markdown] = _with_summary(markdown, result.to_markdown(), f"{suite.path} {rules.name}")
+        files[markdown] = _with_summary(markdown, result.to_markdown(), f"{suite.path} {result.rules.name}")
     write_files(files)
     say(result)
     if not result.passed:

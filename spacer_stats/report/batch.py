@@ -1,8 +1,7 @@
 """Many reports in one go, and the page that sets them side by side."""
 
-from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,8 +14,8 @@ from ..advice.findings import findings
 from ..base import inputs, limits
 from ..base.errors import SpacerError
 from ..base.files import PathLike, as_path, blaming, guarding_inputs
-from ..base.progress import tracked
 from ..base.words import Readable
+from ..base.workers import farmed_out
 from ..chance.degrees import CRITICALS
 from ..rules import Character, Rules, RulesLike, load_rules
 from ..rules.characters import require_one_meaning
@@ -58,11 +57,7 @@ class _Order(NamedTuple):
     checked: balance.BalanceCheck | None
 
 
-_Files = dict[str, bytes]
-_Make = Callable[[_Order], _Files]
-
-
-def _make(order: _Order, charts: list[str], **sampling: Any) -> _Files:
+def _make(order: _Order, charts: list[str], **sampling: Any) -> dict[str, bytes]:
     return standard_report(order.rules, party=order.party, balance=order.checked, **sampling).files(charts)
 
 
@@ -102,20 +97,15 @@ def write_reports(
             failures.append(str(error))
     require_one_meaning((who for order in orders for who in order.party), [order.rules for order in orders])
     make = partial(_make, charts=kinds, **index.sampling)
-    futures = [_submitted(executor, make, order) for order in orders]
     force, written = inputs.flag(force, "force"), []
-    try:
-        with tracked(orders, "Writing reports") as queue:
-            for order in queue:
-                try:
-                    with blaming(order.rules.name):
-                        write_folder(out / order.folder, _made(futures.pop(0), make, order), force)
-                    written.append(order)
-                except SpacerError as error:
-                    failures.append(str(error))
-    finally:
-        for future in filter(None, futures):
-            future.cancel()
+    with farmed_out(make, orders, executor, "Writing reports") as results:
+        for order, files in results:
+            try:
+                with blaming(order.rules.name):
+                    write_folder(out / order.folder, files(), force)
+                written.append(order)
+            except SpacerError as error:
+                failures.append(str(error))
     pages = [out / order.folder / "index.html" for order in written]
     to_open = out / "index.html" if written else None
     if written and len(sources) > 1:
@@ -125,24 +115,6 @@ def write_reports(
             failures.append(str(error))
             to_open = None
     return Batch(to_open, pages, failures, index.seed, list(dict.fromkeys(passed_over)))
-
-
-def _submitted(executor: Executor | None, make: _Make, order: _Order) -> "Future[_Files] | None":
-    with suppress(BrokenExecutor):
-        return executor.submit(make, order) if executor else None
-    return None
-
-
-def _made(future: "Future[_Files] | None", make: _Make, order: _Order) -> _Files:
-    try:
-        if future:
-            return future.result()
-    except SpacerError:
-        raise
-    except Exception:
-        # Each kind of executor has its own error for a lost worker. A fault of ours will come up again below.
-        pass
-    return make(order)
 
 
 def _folders(sources: list[Any]) -> list[str]:

@@ -9,7 +9,8 @@ import pandas as pd
 from ..base.words import number
 from ..chance.degrees import CRITICALS
 from ..chance.metrics import SETTING, Metric
-from ..questions.table import CUT_OFF, EXACT, METRICS, SAMPLED, flags_in, metrics_in
+from ..questions.table import CUT_OFF, EXACT, METRICS, NOTE, SAMPLED, flags_in, metrics_in
+from ..rules.loading import settings_words
 from .columns import ANY_TRY, FIRST_TRY
 from .measure import BESIDE
 
@@ -63,6 +64,7 @@ def caption(table: pd.DataFrame, shown: Collection[Any] = (), sampled: str = "")
         parts.append("Sampled.")
     elif "rules" in table and all(EXACT in flags for flags in flags_in(table)):
         parts.append("Exact.")
+    parts += [] if NOTE in metrics else map(str, distinct(table, NOTE))
     return " ".join(filter(None, parts))
 
 
@@ -77,7 +79,7 @@ def cut_off_rows(table: pd.DataFrame, metric: Metric | None) -> "pd.Series[bool]
 
 def shown_columns(table: pd.DataFrame) -> list[Any]:
     metrics = metrics_in(table)
-    noted = [METRICS, *NOTED, *(name for name in NOTED_IF_SAME if len(distinct(table, name)) == 1)]
+    noted = [METRICS, NOTE, *NOTED, *(name for name in NOTED_IF_SAME if len(distinct(table, name)) == 1)]
     noted += [name + ending for name in metrics for ending in BESIDE]
     return [name for name in table if name in metrics or name not in noted]
 
@@ -99,6 +101,8 @@ def rows_of(
 
 
 def _cell(metric: Metric | None, value: Any, is_cut_off: bool) -> str:
+    if isinstance(value, dict):
+        return settings_words(value)
     if isinstance(value, tuple | list):
         return ", ".join(map(str, value)) or "nobody"
     if pd.isna(value):

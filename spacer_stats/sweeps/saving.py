@@ -10,6 +10,7 @@ from ..base import limits
 from ..base.inputs import looks_like_number
 from ..base.outputs import OUR_MARK, require_ending
 from ..base.words import markdown, markdown_table
+from ..rules.loading import settings_words
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,6 +40,8 @@ def safe_cell(value: object) -> str:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, dict):
+        return settings_words(value)
     return ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 

@@ -1,24 +1,67 @@
 """Scenes under several settings, as a table or as figures to watch."""
 
 from collections.abc import Mapping
-from typing import Any
+from concurrent.futures import Executor
+from functools import partial
+from inspect import signature
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from ..base import inputs
+from ..base.errors import unknown
 from ..base.files import PathLike
-from ..base.progress import tracked
+from ..base.workers import farmed_out
 from ..chance.intervals import wilson
 from ..chance.metrics import SETTING, Metric, merged
 from ..checks.consequences import MAX_ATTEMPTS
 from ..engines.sampling import Sampling
 from ..questions.play_out import attempts_allowed
 from ..questions.play_scene import SceneResult
-from ..questions.table import Table, table_of
+from ..questions.table import NOTE, Table, table_of
 from ..rules import RulesLike
 from ..rules.loading import combinations_of
-from ..scenes.loading import PartyLike, Scene, load_scene
+from ..scenes.loading import PartyLike, Scene, Source, load_scene
+from ..scenes.schema import BEST, HABIT
 from .measure import BESIDE
 from .sweep import setting_column
+
+
+class Playing(NamedTuple):
+    """How to play some scenes."""
+
+    sampling: Sampling | None = None
+    max_attempts: int = MAX_ATTEMPTS
+    play: str = HABIT
+
+    @classmethod
+    def of(
+        cls,
+        *,
+        play: str = HABIT,
+        max_attempts: int = MAX_ATTEMPTS,
+        trials: int | None = None,
+        precision: float | None = None,
+        seed: int | None = None,
+        threads: int | None = None,
+        **others: Any,
+    ) -> Self:
+        for name in others:
+            raise unknown("argument", name, ("rules", "party", *list(signature(cls.of).parameters)[:-1]))
+        sampling = Sampling.asked(trials, precision, seed, threads)
+        return cls(sampling, attempts_allowed(max_attempts), inputs.named(play, (HABIT, BEST), "way to play"))
+
+    def result(self, scene: Scene, change: Mapping[str, Any] | None = None) -> SceneResult:
+        return SceneResult(load_scene(scene, change), *self)
+
+    @property
+    def note(self) -> str:
+        return "With best play." if self.play == BEST else ""
+
+
+def _row(playing: Playing, source: Source) -> tuple[dict[Metric, float], str]:
+    result = playing.result(Scene(source))
+    return result.figures, result.criticals
 
 
 def sweep_scene(
@@ -27,21 +70,21 @@ def sweep_scene(
     *,
     rules: RulesLike = None,
     party: PartyLike = None,
-    max_attempts: int = MAX_ATTEMPTS,
-    trials: int | None = None,
-    precision: float | None = None,
-    seed: int | None = None,
-    threads: int | None = None,
+    executor: Executor | None = None,
+    **playing: Any,
 ) -> Table:
-    """A row for each combination of settings: {"steps.door.difficulty": range(12, 25)}."""
-    sampling, most = Sampling.asked(trials, precision, seed, threads), attempts_allowed(max_attempts)
+    """A row for each combination of settings: {"steps.door.difficulty": range(12, 25)}.
+
+    It takes `play`, `max_attempts` and the sampling arguments as `play_scene` does.
+    """
+    # Workers already fill the cores.
+    playing.setdefault("threads", 1 if executor else None)
+    how = Playing.of(**playing)
     scene, changes = load_scene(scene, rules=rules, party=party), combinations_of(settings)
-    figures, about = [], []
-    with tracked(changes, "Sweeping") as queue:
-        for change in queue:
-            result = SceneResult(load_scene(scene, change), sampling, most)
-            figures.append(result.figures)
-            about.append(result.criticals)
+    # Every row is checked before any is played.
+    sources, sampling = [load_scene(scene, change).portable for change in changes], how.sampling
+    with farmed_out(partial(_row, how), sources, executor, "Sweeping") as results:
+        figures, about = zip(*(row() for _, row in results), strict=True)
     is_cut_off = [each[Metric("unresolved")] > 0 for each in figures]
     # More attempts can only raise a figure, but for these: someone who is out may come back.
     can_fall = ["unresolved", *(f"{each.name}_out" for each in scene.party)]
@@ -58,7 +101,8 @@ def sweep_scene(
             beside = (*wilson(columns[name], sampling.trials), np.full(len(changes), np.nan))
             columns |= {name + ending: each for ending, each in zip(BESIDE, beside, strict=True)}
     varied = {key: setting_column([each[key] for each in changes]) for key in changes[0]}
-    trailing = {"scene": scene.name, "rules": scene.rules.name, "criticals": about}
-    trailing |= {"cut_off": is_cut_off} if any(is_cut_off) else {}  # type: ignore[dict-item]
+    trailing = {"scene": scene.name, "rules": scene.rules.name, "criticals": list(about)}
+    trailing |= {NOTE: how.note} if how.note else {}
+    trailing |= {"cut_off": is_cut_off} if any(is_cut_off) else {}
     declared = [*metrics.values(), *(Metric(key, SETTING) for key in varied)]
     return table_of(declared, varied, columns, trailing, sampling=sampling)

@@ -109,7 +109,7 @@ def compare(
 
 def _changed_findings(old: Rules, new: Rules) -> pd.DataFrame:
     """A finding vanishes only if none of its trouble is left. Otherwise it eases, and tells what is."""
-    before, after = ({(each.kind, each.subject): each for each in search(rules)} for rules in (old, new))
+    before, after = ({each.key: each for each in search(rules)} for rules in (old, new))
     was_listed, is_listed = ([key for key in found if not found[key].is_slight] for found in (before, after))
     changes = [("appears", after[key]) for key in is_listed if key not in was_listed]
     changes += [

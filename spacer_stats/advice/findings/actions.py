@@ -17,7 +17,7 @@ from ...rules import Rules
 from ...rules.schema import ASSISTED, Action
 from ...sweeps.measure import QUICK_STATES, telling_difficulties
 from ...sweeps.typical import average_score, trained_score, usual_difficulties
-from .evidence import SEVERITIES, Fact, Finding, contrasted, helper_words
+from .evidence import Fact, Finding, contrasted, helper_words
 
 LOOPHOLE = 0.05
 
@@ -82,7 +82,7 @@ def endless_tries(rules: Rules) -> Iterator[Finding]:
             if action.retries_failure and not action.max_attempts
             else []
         )
-        yield from sorted(filter(None, found), key=lambda each: SEVERITIES.index(each.severity))[:1]
+        yield from sorted(filter(None, found), key=lambda each: each.rank)[:1]
 
 
 def _some_stuck(rules: Rules, key: str) -> Finding | None:

@@ -1,5 +1,6 @@
 """A finding, and the facts that it rests on. A sentence quotes a figure only through its fact."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -71,9 +72,23 @@ class Finding(NamedTuple):
     size: float = 0.0
     is_slight: bool = False
 
+    def __str__(self) -> str:
+        return f"({self.severity}) {self.sentence}"
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.kind, self.subject
+
+    @property
+    def rank(self) -> int:
+        """The most serious has the lowest."""
+        return SEVERITIES.index(self.severity)
+
     def outdoes(self, earlier: "Finding") -> bool:
         """Whether it is of a graver kind, or covers more scores."""
-        is_graver = SEVERITIES.index(self.severity) < SEVERITIES.index(earlier.severity)
-        return is_graver or len({each.score for each in self.evidence}) > len(
-            {each.score for each in earlier.evidence}
-        )
+        scores, before = ({each.score for each in finding.evidence} for finding in (self, earlier))
+        return self.rank < earlier.rank or len(scores) > len(before)
+
+
+def by_severity(found: Iterable[Finding]) -> list[Finding]:
+    return sorted(found, key=lambda each: (each.rank, -round(each.size, 12)))

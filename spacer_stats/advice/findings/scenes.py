@@ -1,0 +1,191 @@
+"""Findings in a scene: what causes the losses, who and what is of no use, and what clever players gain."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ...base.errors import SpacerError
+from ...base.progress import tracked
+from ...base.words import apart, percent, spoken, whole_percent
+from ...chance.intervals import could_be_luck
+from ...chance.metrics import NOTICEABLE, ROUNDING
+from ...engines.runs import Place
+from ...questions.play_scene import SceneResult
+from ...questions.scene_figures import best_play
+from ...questions.table import NOTE
+from ...scenes.choices import has_choices
+from ...scenes.loading import Scene
+from ...scenes.schema import HABIT
+from ...scenes.steps import Step
+from ...scenes.teams import Crew
+from ...sweeps.scenarios import CUT_OFF
+from ...sweeps.scenes import Playing
+from ..matters import setting
+from .evidence import Finding
+
+WIDE_GAP, NEARLY_ALWAYS, HARDLY_EVER = 0.10, 0.85, 0.001
+# No dice come near this, and a thousand retries do not undo it.
+OUT_OF_REACH = 100_000
+NO_CRITICALS = {"success_margin": False, "failure_margin": False, "naturals": "ignore"}
+
+
+def always(step: Step, succeeds: bool) -> dict[str, Any]:
+    """The overrides under which every roll of a step is a plain success, or a plain failure."""
+    edge = OUT_OF_REACH if succeeds else -OUT_OF_REACH
+    table: dict[str, Any] = {"difficulty": -edge}
+    if step.teams and step.teams.opponent:
+        # A bonus is the lead's alone, so nobody else may roll.
+        table = {"bonus": edge, "helpers": []}
+    return setting(table | {"criticals": NO_CRITICALS}, "steps", step.name)
+
+
+def _picks(who: int, choice: object) -> bool:
+    return isinstance(choice, Crew) and who in (choice.lead, *choice.helpers)
+
+
+class Search:
+    """Each public method looks for one kind. Best play needs exact work, so a sampled search goes without."""
+
+    def __init__(self, scene: Scene, how: Playing) -> None:
+        self.scene, self.how, self.habit = scene, how, how.result(scene)
+        self.best, self.note = None, ""
+        if has_choices(scene.play):
+            self.note = "Best play was not tried, so its findings are missing."
+            with suppress(SpacerError):
+                if not how.sampling and not (best := best_play(scene, how.max_attempts)).short_by:
+                    self.best, self.note = best, ""
+        self.by_habit = " by habit" * has_choices(scene.play)
+        if self.habit.unresolved > CUT_OFF:
+            self.note = f"{self.note} Only what happens within {how.max_attempts:,} attempts counts.".strip()
+
+    def _is_above(self, higher: float, lower: float) -> bool:
+        trials = self.habit.trials
+        return higher - lower >= NOTICEABLE and not (trials and could_be_luck(lower, higher, trials))
+
+    def costly_step(self) -> Iterator[Finding]:
+        """Losses may end far from their cause, as when a slow door leaves no time for the climb."""
+        steps, run = [step for step in self.scene.play.steps.values() if step.teams], self.habit
+        found: list[tuple[float, float, str, str]] = []
+        for step in steps if steps[1:] else ():
+            ended = sum(run.ends_at(step.name, name) for name, good in self.scene.endings.items() if not good)
+            # An enemy's roll goes the party's way when it fails.
+            for degree in ("success", "failure"):
+                try:
+                    success = self.how.result(self.scene, always(step, degree == "success")).success
+                except SpacerError:
+                    self.note = f"{self.note} What {spoken(step.name)} costs could not be worked out.".strip()
+                    return
+                found.append((round(success, 9), round(ended, 9), step.name, degree))
+                if self._is_above(success, run.success):
+                    break
+        success, ended, name, degree = max(found, key=lambda each: each[:2], default=(0, 0, "", ""))
+        if not self._is_above(success, run.success):
+            return
+        before, after = apart(run.success, success, decimals=1)
+        rivals = [each for each in found if each[2] != name and not self._leads(success, each[0])]
+        opening = f"{spoken(name).capitalize()} causes the most losses"
+        if rivals:
+            opening = f"{spoken(name).capitalize()} is among the steps that cause the most losses"
+        lost = 1 - run.success - run.unresolved
+        sentence = (
+            f"{opening}. If every roll there were a plain {degree}, success{self.by_habit} would go from "
+            f"{before} to {after}."
+        )
+        if lost > NOTICEABLE:
+            sentence += f" Of the runs that are lost, {whole_percent(round(ended / lost, 6))} end there."
+        yield Finding("low", "costly step", name, sentence, (), success - run.success)
+
+    def _leads(self, first: float, second: float) -> bool:
+        trials = self.habit.trials
+        return not could_be_luck(first, second, trials) if trials else first > second
+
+    def idle_character(self) -> Iterator[Finding]:
+        if not self.best or self.best.success < NOTICEABLE:
+            return
+        best, found = self.best.solution, self.best.solution.decisions
+        for who, name in enumerate(self.habit.out):
+            picks = [[_picks(who, each) for each in choices] for choices in best.choices]
+            has_them = np.array(list(map(any, picks)))[found.choice]
+            is_spared = ~np.array(list(map(all, picks)))[found.choice]
+            can_be_spared = found.any_of(is_spared)
+            matters = can_be_spared & found.any_of(has_them) & found.any_of(~best.is_as_good)
+            # Of two who can stand in for each other, neither is needed, and yet each is worth picking.
+            if (
+                not matters.any()
+                or self.best.visits @ (matters & found.any_of(has_them & best.is_as_good)) > HARDLY_EVER
+            ):
+                continue
+            success = best.success_with(is_spared | ~can_be_spared[found.owner], self.how.max_attempts)
+            if (loss := self.best.success - success) <= HARDLY_EVER:
+                chances = apart(round(success, 9), round(self.best.success, 9), decimals=1)
+                sentence = (
+                    f"{name} is {'hardly ever' if loss > 1e-9 else 'never'} worth picking to lead or help. "
+                    f"Players who pick {name} only when they must can succeed {chances[0]} of the time, and "
+                    f"best play succeeds {chances[1]}."
+                )
+                yield Finding("medium", "idle character", name, sentence, ())
+
+    def doomed_character(self) -> Iterator[Finding]:
+        for name, chance in self.habit.out.items():
+            if chance >= NEARLY_ALWAYS:
+                sentence = (
+                    f"{name} nearly always ends up out: in {percent(chance, 1)} of runs{self.by_habit}."
+                )
+                yield Finding("medium", "doomed character", name, sentence, (), chance)
+
+    def false_choice(self) -> Iterator[Finding]:
+        if not self.best or (best := self.best.solution).decisions.is_unexplored.any():
+            return
+        found = best.decisions
+        makes_a_difference = found.any_of(~best.is_as_good)
+        for name, step in self.scene.play.steps.items():
+            here = best.states.where(Place(name).__eq__) & makes_a_difference
+            options = found.options_of(np.flatnonzero(here))
+            # Nobody expects giving up to win.
+            for to in (to for to in dict.fromkeys(step.choices) if self.scene.endings.get(to, True)):
+                is_it = np.array([each == (to,) for each in best.choices])[found.choice[options]]
+                if is_it.any() and not best.is_as_good[options[is_it]].any():
+                    sentence = (
+                        f"At {spoken(name)}, {spoken(to)} is never the right choice. Wherever choosing "
+                        "makes a difference, another choice gives a better chance of success."
+                    )
+                    yield Finding("medium", "false choice", f"{name} {to}", sentence, ())
+
+    def idle_clock(self) -> Iterator[Finding]:
+        run = self.habit
+        for name, ending in self.scene.file.endings.items() if run.unresolved < CUT_OFF else ():
+            if ending.when and not ending.good and run.interval(run.column_of(name))[1] < HARDLY_EVER:
+                how_often = "hardly ever" if run.endings[name] or run.trials else "never"
+                sentence = (
+                    f"The ending {spoken(name)} ({ending.when}) {how_often} bites{self.by_habit}: it ends "
+                    f"{percent(run.endings[name])} of runs."
+                )
+                yield Finding("low", "idle clock", name, sentence, ())
+
+    def clever_play(self) -> Iterator[Finding]:
+        if self.best and (gap := self.best.success - self.habit.success) >= WIDE_GAP - ROUNDING:
+            best, habit = apart(self.best.success, self.habit.success, decimals=1)
+            sentence = (
+                f"Clever players do far better than habit: best play succeeds {best} of the time, and habit "
+                f"{habit}. The scene is easier than habit's figures say."
+            )
+            yield Finding("high", "clever play", "choices", sentence, (), gap)
+
+
+def scene_findings(scene: Scene, how: Playing) -> tuple[list[Finding], dict[str, str]]:
+    """The findings, and the columns that say how they were found."""
+    if how.play != HABIT:
+        raise SpacerError("A scene's findings try both habit and best play. Leave play out.")
+    search = Search(scene, how)
+    kinds = (search.clever_play, search.idle_character, search.doomed_character, search.false_choice)
+    with tracked((*kinds, search.costly_step, search.idle_clock), "Searching") as queue:
+        found = [finding for each in queue for finding in each()]
+    run: SceneResult = search.habit
+    return found, {
+        "scene": scene.name,
+        "rules": scene.rules.name,
+        "criticals": run.criticals,
+        NOTE: search.note,
+    }

@@ -1,0 +1,136 @@
+"""What matters in a scene: the change in success from each small change to it."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..base.errors import SpacerError
+from ..base.files import PathLike
+from ..base.inputs import plain_name
+from ..base.progress import tracked
+from ..base.words import listed, percent, spoken
+from ..chance.intervals import around_change
+from ..chance.metrics import POINTS, SUCCESS, Metric
+from ..engines.runs import Column
+from ..questions.table import NOTE, Table, table_of
+from ..rules import RulesLike
+from ..scenes.loading import PartyLike, Scene, load_scene
+from ..scenes.steps import Step
+from ..sweeps.measure import without_rounding
+from ..sweeps.scenes import Playing
+
+GAIN = Metric("gain", POINTS, True, heading="Change in success")
+
+
+class Change(NamedTuple):
+    kind: str
+    words: str
+    settings: dict[str, Any]
+
+
+def setting(value: Any, *path: str) -> dict[str, Any]:
+    """An override as a dotted key, unless a name in it has a dot of its own."""
+    if not any("." in part for part in path):
+        return {".".join(path): value}
+    for part in path[:0:-1]:
+        value = {part: value}
+    return {path[0]: value}
+
+
+def _harder_and_easier(step: Step) -> Iterator[Change]:
+    if not step.teams:
+        return
+    where, fixed = f"At {spoken(step.name)}", {each.expression for each in step.teams.difficulties.values()}
+    for more, sign in ((-1, "-"), (1, "+")):
+        if not fixed:
+            bonus = f"({step.table.bonus}) + ({-more})" if step.table.bonus else -more
+            yield Change(
+                "difficulty", f"{where}, {-more:+} to the roll", setting(bonus, "steps", step.name, "bonus")
+            )
+        elif not step.teams.has_formula and isinstance(now := next(iter(fixed)), int):
+            words = f"{where}, difficulty {now + more} in place of {now}"
+            yield Change("difficulty", words, setting(now + more, "steps", step.name, "difficulty"))
+        else:
+            words = f"{where}, a difficulty 1 {'higher' if more > 0 else 'lower'}"
+            formula = f"({step.table.difficulty}) {sign} 1"
+            yield Change("difficulty", words, setting(formula, "steps", step.name, "difficulty"))
+
+
+def _next_modifiers(scene: Scene) -> Iterator[Change]:
+    rules, play = scene.rules, scene.play
+    rolled = {column for step in play.steps.values() for column in step.rolled} | play.names.modifiers
+    for who, character in enumerate(scene.party):
+        for name in (name for name in rules.statistics if Column(name, who) in rolled):
+            now = play.names.start[Column(name, who)]
+            for score in [score for score in rules.first_scores if score > now][:1]:
+                words = f"{character.name}'s {spoken(name)} {score} in place of {now}"
+                yield Change("score", words, setting(score, "characters", character.name, plain_name(name)))
+
+
+def _starts(scene: Scene) -> Iterator[Change]:
+    for name, now in scene.file.counters.items():
+        # A count that starts at 0 seldom has a meaning below it.
+        for start in (now - 1, now + 1) if now else (1,):
+            words = f"{spoken(name).capitalize()} starts at {start} in place of {now}"
+            yield Change("counter", words, setting(start, "counters", name))
+
+
+def _without(scene: Scene, name: str) -> Change:
+    """They also leave any list of helpers. A scene that names them elsewhere refuses these settings."""
+    helpers = {
+        step: others
+        for step, table in scene.file.steps.items()
+        if len(others := [each for each in table.helpers if plain_name(each) != plain_name(name)])
+        < len(table.helpers)
+    }
+    settings = setting(False, "characters", name)
+    settings |= {"steps": {step: {"helpers": others} for step, others in helpers.items()}} if helpers else {}
+    return Change("character", f"Without {name}", settings)
+
+
+def _changes(scene: Scene) -> list[Change]:
+    return [
+        *(change for step in scene.play.steps.values() for change in _harder_and_easier(step)),
+        *_next_modifiers(scene),
+        *_starts(scene),
+        *(_without(scene, each.name) for each in scene.party if scene.party[1:]),
+    ]
+
+
+def what_matters(
+    scene: PathLike | Scene, *, rules: RulesLike = None, party: PartyLike = None, **playing: Any
+) -> Table:
+    """A row for each small change, the largest `gain` or loss first. Its `settings` go to `load_scene`.
+
+    It takes `play`, `max_attempts` and the sampling arguments as `play_scene` does.
+    """
+    how, scene = Playing.of(**playing), load_scene(scene, rules=rules, party=party)
+    before, found, refused = how.result(scene), [], []
+    is_cut_off = before.cut_off
+    with tracked(_changes(scene), "Trying changes") as changes:
+        for change in changes:
+            try:
+                after = how.result(scene, change.settings)
+            except SpacerError:
+                refused.append(f'"{change.words}"')
+                continue
+            is_cut_off |= after.cut_off
+            found.append((change, after.success))
+    found.sort(key=lambda each: -round(abs(each[1] - before.success), 12))
+    success = np.array([each for _, each in found])
+    columns: dict[str, Any] = {
+        "change": [each.words for each, _ in found],
+        "gain": without_rounding(success - before.success),
+    }
+    if before.trials:
+        bounds = [around_change(before.success, each, before.trials) for each in success]
+        columns["gain_low"], columns["gain_high"] = np.reshape(bounds, (-1, 2)).T
+    columns |= {"success": success, "kind": [each.kind for each, _ in found]}
+    columns["settings"] = [each.settings for each, _ in found]
+    notes = [f"As it stands, it succeeds {percent(before.success)} of the time.", how.note]
+    notes += [f"Only success within {how.max_attempts:,} attempts counts."] * is_cut_off
+    notes += [f"Not tried, because it cannot be played so: {listed(refused)}."] if refused else []
+    about = {"scene": scene.name, "rules": scene.rules.name, "criticals": before.criticals}
+    about[NOTE] = " ".join(filter(None, notes))
+    return table_of([GAIN, SUCCESS], columns, about, sampling=how.sampling)

@@ -1,0 +1,44 @@
+"""Work that an executor may do, in other processes or on other machines."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import TypeVar
+
+from .errors import SpacerError
+from .progress import tracked
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@contextmanager
+def farmed_out(
+    work: Callable[[Item], Result], items: Sequence[Item], executor: Executor | None, label: str
+) -> Iterator[Iterator[tuple[Item, Callable[[], Result]]]]:
+    """Yields each item in order, with a call that gives its result. What no worker does is done here."""
+
+    def submitted(item: Item) -> "Future[Result] | None":
+        with suppress(BrokenExecutor):
+            return executor.submit(work, item) if executor else None
+        return None
+
+    def result(item: Item, future: "Future[Result] | None") -> Result:
+        try:
+            if future:
+                return future.result()
+        except SpacerError:
+            raise
+        except Exception:
+            # Each kind of executor has its own error for a lost worker. A fault of ours comes up again below.
+            pass
+        return work(item)
+
+    futures = list(map(submitted, items))
+    try:
+        with tracked(items, label) as queue:
+            yield ((item, partial(result, item, futures.pop(0))) for item in queue)
+    finally:
+        for future in filter(None, futures):
+            future.cancel()
