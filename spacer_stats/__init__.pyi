@@ -9,7 +9,9 @@ from .advice.help import (
     together_or_apart as together_or_apart,
 )
 from .advice.inverse import difficulty_for as difficulty_for, ladder as ladder, score_for as score_for
+from .advice.matters import what_matters as what_matters
 from .advice.teams import all_teams as all_teams
+from .balance.mending import mend as mend
 from .balance.tuning import tune as tune
 from .base.errors import NotAllowedError as NotAllowedError, SpacerError as SpacerError
 from .chance.distribution import Distribution as Distribution

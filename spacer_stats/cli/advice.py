@@ -1,6 +1,5 @@
 """Commands that draw a conclusion."""
 
-import textwrap
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -27,7 +26,6 @@ LEAD = o.option("who", "Who leads. Default: try everyone.", "WHO", str, None, "-
 CANDIDATES = o.option("helpers", "Who could help. Default: the party.", "LIST")
 BY = o.option("by", "What to rank by, such as fell. Default: success.", "NAME")
 SCENE = o.option("scene", "Also play this scene under both.", "FILE", Path)
-CHART = o.option("chart", "Draw the largest shifts, as SVG, PNG or PDF.", "FILE", Path)
 TEAM = o.OPPONENT, o.CONDITIONS, o.PARTY, *o.RULES, o.OUT
 
 
@@ -120,24 +118,13 @@ def coverage(out: Path | None = None, **asked: Any) -> None:
 
 
 @app.command()
-@o.asking(*o.RULES, o.OUT)
-def findings(rules: Any, out: Path | None = None) -> None:
-    """The balance problems of a rule set, most serious first."""
-    table = ss.findings(rules)
-    if out:
-        return show_table(table, out)
-    texts = (textwrap.fill(f"({row.severity}) {row.finding}", 100) for row in table.itertuples())
-    return say("\n\n".join(texts) or "No findings.")
-
-
-@app.command()
 @o.asking(
     o.argument("old", "A rule set.", "OLD"),
     o.argument("rules", "Another.", "NEW"),
     o.SET,
     SCENE,
     *o.SAMPLING,
-    CHART,
+    o.CHART,
     o.OUT,
 )
 def compare(old: str, rules: Any, chart: Path | None = None, out: Path | None = None, **scene: Any) -> None:

@@ -21,7 +21,7 @@ def app_for(first: str) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     own = {"odds": "asking", "scene": "scenes", "balance": "balance"}.get(first)
-    for module in [own] if own else ["asking", "scenes", "advice", "rules", "balance", "report"]:
+    for module in [own] if own else ["asking", "scenes", "advice", "mending", "rules", "balance", "report"]:
         app.add_typer(import_module(f".{module}", __package__).app)
     return app
 

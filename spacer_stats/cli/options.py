@@ -71,6 +71,10 @@ SAMPLING = (
     option("seed", "Gives the same rolls again."),
 )
 OUT = option("out", "Write the table as .csv, .xlsx or .md.", "FILE", Path)
+CHART = option("chart", "Also draw it, as SVG, PNG or PDF.", "FILE", Path)
+VARY = option(
+    "vary", "Values to try for a setting: assistance.difficulty_per_helper=6-12.", "KEY=LIST", list[str]
+)
 JOINED = {"score", "difficulty", "helper_score", "helper_count", "weights"}
 FOOTNOTE = "a footnote"
 Command = Callable[..., None]
@@ -124,7 +128,7 @@ def items(texts: list[str]) -> list[str]:
     return [item.strip() for each in texts for item in each.split(",") if item.strip()]
 
 
-def _varied(texts: list[str]) -> dict[str, Any]:
+def varied_in(texts: list[str]) -> dict[str, Any]:
     """KEY=6-12, KEY=sum,best, KEY=[6, 8], or lists to try: KEY=[8, 10],[10, 12]."""
     varied = overrides_in({"set": texts})
     for key, value in varied.items():
@@ -154,7 +158,7 @@ def _question(given: dict[str, Any], keeps_party: bool = False) -> dict[str, Any
         "opponent": people,
         "helpers": lambda texts: list(map(person, items(texts))),
         "conditions": items,
-        "vary": _varied,
+        "vary": varied_in,
         "helpers_roll": items,
         "bonus": lambda texts: " + ".join(each.strip().removeprefix("+") for each in texts),
         "weights": lambda text: {

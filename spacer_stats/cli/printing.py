@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -41,15 +42,21 @@ def _print(text: object, stream: TextIO) -> None:
 
 
 def show_table(
-    table: "pd.DataFrame", out: Path | None, columns: list[str] | None = None, top: object = 200
+    table: "pd.DataFrame",
+    out: Path | None,
+    columns: list[str] | None = None,
+    top: object = 200,
+    also: Mapping[Path, bytes] = {},
 ) -> None:
-    """Print the first rows, or write them all."""
+    """Print the first rows, or write them all. `also` has more files to write."""
     from ..sweeps.reading import caption, rows_of, shown_columns
     from ..sweeps.saving import table_bytes
 
     top = inputs.whole(top, "--top", 1)
+    write_files({**also, **({out: table_bytes(table, out)} if out else {})})
+    for path in also:
+        say(f"Wrote {path}.")
     if out:
-        write_files({out: table_bytes(table, out)})
         say(f"Wrote {len(table):,} rows to {out}. {caption(table)}")
         return
     names = [name for name in columns or shown_columns(table) if name in table]

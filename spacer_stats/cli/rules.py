@@ -6,8 +6,8 @@ from typing import Any
 import typer
 
 from ..base.errors import SpacerError
-from ..base.files import blaming, read_text
-from ..base.outputs import SETTINGS_FILE, write_files
+from ..base.files import read_text
+from ..base.outputs import SETTINGS_FILE, require_new, write_files
 from ..base.words import aligned
 from ..checks.description import changed_settings, describe
 from ..rules import Rules, load_rules
@@ -56,7 +56,5 @@ def init(path: Path) -> None:
 
 
 def write_starter(path: Path, starter: Path) -> None:
-    with blaming(path):
-        if path.exists():
-            raise SpacerError("it is already there. Name another file.")
+    require_new(path)
     write_files({path: read_text(starter).encode()}, kind=SETTINGS_FILE)

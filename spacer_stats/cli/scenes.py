@@ -1,4 +1,4 @@
-"""The command for scenes."""
+"""Commands for scenes."""
 
 import json as json_format
 from pathlib import Path
@@ -10,12 +10,24 @@ import spacer_stats as ss
 
 from ..base.errors import SpacerError
 from . import options as o
-from .printing import say
+from .printing import say, show_table
 from .rules import write_starter
 
 app = typer.Typer()
 
 STARTER = Path(__file__).parents[1] / "scenes" / "starter.toml"
+REPLACING = (
+    o.option("rules", "A rule set, in place of the scene's own.", "RULES"),
+    o.option("party", "A CSV, .xlsx or .ods file of characters, in place of the scene's own.", "FILE", Path),
+)
+CHANGING = o.option(
+    "set", "Change a setting of the scene or its rules: steps.door.difficulty=21.", "KEY=VALUE", list[str]
+)
+PLAYING = (
+    *o.SAMPLING,
+    o.option("max_attempts", "The most attempts in the whole scene. Default: 1000."),
+    o.option("play", "How the players choose: habit, the default, or best.", "WAY"),
+)
 OPTIONS = (
     o.argument(
         "files",
@@ -23,16 +35,16 @@ OPTIONS = (
         "FILE",
         list[str],
     ),
-    *o.SAMPLING,
-    o.option("rules", "A rule set, in place of the scene's own.", "RULES"),
-    o.option("party", "A CSV, .xlsx or .ods file of characters, in place of the scene's own.", "FILE", Path),
-    o.option(
-        "set", "Change a setting of the scene or its rules: steps.door.difficulty=21.", "KEY=VALUE", list[str]
-    ),
-    o.option("max_attempts", "The most attempts in the whole scene. Default: 1000."),
+    *(*PLAYING, *REPLACING, CHANGING),
     o.switch("story", "Also tell one run, roll by roll. --seed picks which."),
     o.switch("json", "Print JSON, with chances from 0 to 1."),
 )
+
+
+def scene_in(path: object, given: dict[str, Any]) -> Any:
+    """Takes the options that say what the scene is out of those given."""
+    replaced = {key: given.pop(key, None) for key in ("rules", "party")}
+    return ss.load_scene(str(path), o.overrides_in(given), **replaced)
 
 
 @app.command()
@@ -47,11 +59,23 @@ def scene(files: list[str], story: bool, json: bool, **given: Any) -> None:
         return say(f"Wrote {path}. Edit it, then run: spacer-stats scene {path}")
     if files[1:]:
         raise SpacerError("Name one scene at a time.")
-    replaced = {key: given.pop(key, None) for key in ("rules", "party")}
-    result = ss.play_scene(ss.load_scene(files[0], o.overrides_in(given), **replaced), **given)
+    result = ss.play_scene(scene_in(files[0], given), **given)
     told = {"story": result.story(given.get("seed"))} if story else {}
     return say(
         json_format.dumps(result.to_dict() | told, indent=2)
         if json
         else "\n\n".join([str(result), *told.values()])
     )
+
+
+@app.command()
+@o.taking(o.argument("file", "A scene's file.", "SCENE"), *PLAYING, *REPLACING, CHANGING, o.CHART, o.OUT)
+def what_matters(file: str, chart: Path | None = None, out: Path | None = None, **given: Any) -> None:
+    """How much each small change to a scene moves its chance of success."""
+    table = ss.what_matters(scene_in(file, given), **given)
+    charts = (
+        {chart: ss.plots.frame.file_bytes(ss.plots.what_matters(table, ax=ss.plots.blank()), chart)}
+        if chart
+        else {}
+    )
+    show_table(table, out, ["change", "gain", "gain_low", "gain_high", "success"], also=charts)

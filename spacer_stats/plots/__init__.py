@@ -5,9 +5,9 @@ from .distributions import attempts, distribution
 from .frame import blank, save
 from .grids import heat_map, ladder
 from .lines import curves
-from .scenes import endings, frames
+from .scenes import endings, frames, what_matters
 
 __all__ = [
     "attempts", "bands", "blank", "comparison", "curves", "distribution", "endings", "findings", "frames",
-    "heat_map", "ladder", "ranking", "save", "teams",
+    "heat_map", "ladder", "ranking", "save", "teams", "what_matters",
 ]  # fmt: skip

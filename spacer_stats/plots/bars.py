@@ -1,11 +1,9 @@
 """Bars and bands: the four degrees, rankings, teams, findings and comparisons."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
@@ -15,8 +13,8 @@ from ..base.words import apart, number, spoken
 from ..chance.degrees import DEGREES, OR_BETTER, OR_WORSE
 from ..chance.metrics import CHANCES
 from ..sweeps import reading
-from . import frame, panels
-from .style import DEGREE_COLOURS, FAINT, OTHER_COLOURS, as_text, ink, percent_axis, short, whole_axis
+from . import frame, panels, rows
+from .style import DEGREE_COLOURS, OTHER_COLOURS, ink, percent_axis, whole_axis
 
 
 @frame.styled
@@ -55,28 +53,6 @@ def bands(table: pd.DataFrame, x: str = "score", *, ax: Any = None) -> frame.Cha
     return frame.finish(axes, title, reading.caption(table), legend, subtitles=subtitles)
 
 
-def _rows(ax: Any, labels: list[str], values: Any, texts: Sequence[str], colours: Any) -> Axes:
-    """Horizontal bars from the top down, each under its label and ending in its value."""
-    (axes,) = frame.axes_for(1, ax)
-    values, places = np.asarray(values, float), np.arange(len(labels))
-    axes.barh(places, values, 0.36, color=colours)
-    low, high = values.min(initial=0), values.max(initial=0)
-    span = high - low or 1
-    axes.set_ylim(len(labels) - 0.6 if labels else 1, -0.9)
-    axes.set_xlim(low - 0.03 * span * (low < 0), high + 0.3 * span)
-    for place, label, value, text in zip(places.tolist(), labels, values, texts, strict=True):
-        from_left = axes.get_yaxis_transform()
-        axes.text(0.005, place - 0.24, short(label, 76), transform=from_left, fontsize=8, **as_text(label))
-        axes.text(max(value, 0) + 0.015 * span, place, text, va="center", fontsize=8, color=ink(FAINT))
-    axes.set_yticks([])
-    axes.spines["left"].set_visible(False)
-    return axes
-
-
-def _finish_rows(ax: Axes, count: int, title: str, caption: str) -> frame.Chart:
-    return frame.finish([ax], title, caption, left=0.25, height=0.2 + 0.34 * max(count, 1))
-
-
 @frame.styled
 def ranking(table: pd.DataFrame, top: int = 8, *, ax: Any = None) -> frame.Chart:
     """The first rows of `best_team`, `builds` or `coverage`."""
@@ -106,13 +82,13 @@ def ranking(table: pd.DataFrame, top: int = 8, *, ax: Any = None) -> frame.Chart
         labels = [", ".join(f"{key[:3].upper()} {row[key]}" for key in names) for _, row in table.iterrows()]
     known = panels.metric_of(table, metric)
     texts = list(map(known.show, table[metric], [2] * len(table), reading.cut_off_rows(table, known)))
-    axes = _rows(ax, labels, table[metric], texts, DEGREE_COLOURS.get(metric, OTHER_COLOURS[0]))
+    axes = rows.bars(ax, labels, table[metric], texts, DEGREE_COLOURS.get(metric, OTHER_COLOURS[0]))
     if known.is_percentage:
         percent_axis(axes.xaxis)
         axes.set_xticks([tick for tick in axes.get_xticks() if tick <= min(1, axes.get_xlim()[1])])
     frame.label(axes, known.title, grid=None)
     title = panels.title(table, subject, ["helper_count", "score"])
-    return _finish_rows(axes, len(table), title, more + reading.caption(table, [metric]))
+    return rows.finish(axes, len(table), title, more + reading.caption(table, [metric]))
 
 
 @frame.styled
@@ -125,9 +101,9 @@ def findings(table: pd.DataFrame, *, ax: Any = None) -> frame.Chart:
         f"{severity}, {number(100 * size, 1)} points" if size else severity
         for severity, size in zip(table["severity"], table["size"], strict=True)
     ]
-    axes = _rows(ax, labels, 100 * table["size"], texts, OTHER_COLOURS[1])
+    axes = rows.bars(ax, labels, 100 * table["size"], texts, OTHER_COLOURS[1])
     frame.label(axes, "Percentage points at stake", grid=None)
-    return _finish_rows(
+    return rows.finish(
         axes, len(table), "Findings, most serious first" if labels else "No findings", reading.caption(table)
     )
 
@@ -135,18 +111,18 @@ def findings(table: pd.DataFrame, *, ax: Any = None) -> frame.Chart:
 @frame.styled
 def comparison(result: Comparison, top: int = 10, *, ax: Any = None) -> frame.Chart:
     """The largest shifts in the chances, from `compare`."""
-    rows = result.largest(inputs.whole(top, "top", 1, 100), only_chances=True)
-    labels = [spoken(f"{metric}: {where}") for metric, where in rows[["metric", "scenario"]].to_numpy()]
+    shifts = result.largest(inputs.whole(top, "top", 1, 100), only_chances=True)
+    labels = [spoken(f"{metric}: {where}") for metric, where in shifts[["metric", "scenario"]].to_numpy()]
     texts = [
         " to ".join(apart(old, new)) + " so far" * cut
-        for old, new, cut in rows[["old", "new", "cut_off"]].to_numpy()
+        for old, new, cut in shifts[["old", "new", "cut_off"]].to_numpy()
     ]
-    axes = _rows(ax, labels, 100 * rows["change"], texts, OTHER_COLOURS[0])
+    axes = rows.gains_and_losses(ax, labels, 100 * shifts["change"], texts)
     frame.label(axes, "Change in percentage points", grid=None)
     title = "Each action's largest shifts" if labels else "No chance has moved"
     if not labels and len(result.shifts) + len(result.permissions):
         title += ", but see the comparison's text"
-    return _finish_rows(axes, len(rows), title, result.caption)
+    return rows.finish(axes, len(shifts), title, result.caption)
 
 
 @frame.styled

@@ -4,12 +4,15 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.patches import Patch
 
+from ..base import inputs
 from ..base.errors import SpacerError, shown
-from ..base.words import percent, spoken
+from ..base.words import percent, points, spoken
 from ..questions.play_scene import SceneResult
-from . import frame
+from ..sweeps import reading
+from . import frame, panels, rows
 from .style import DEGREE_COLOURS, ink, name_ticks, percent_axis, short, whole_axis
 
 GOOD = (DEGREE_COLOURS["critical_success"], DEGREE_COLOURS["success"], "#009E73", "#332288")
@@ -77,3 +80,20 @@ def frames(result: SceneResult, *, ax: Any = None) -> frame.Chart:
     frame.label(axes, "Within so many frames", "Chance")
     title = f"How long it takes: {result.scene.name}"
     return frame.finish([axes], title, " ".join([*result.notes, result.method]), legend)
+
+
+@frame.styled
+def what_matters(table: pd.DataFrame, top: int = 12, *, ax: Any = None) -> frame.Chart:
+    """`what_matters()`: the change in success from each change, the largest first."""
+    whole = panels.checked(table, "change", "gain")
+    table = whole.head(inputs.whole(top, "top", 1, 100))
+    more = f"The first {len(table)} of {len(whole):,} rows. " if len(whole) > len(table) else ""
+    has_intervals, gains = "gain_low" in table, 100 * table["gain"]
+    reach = [100 * table[name] for name in ("gain_low", "gain_high")] if has_intervals else None
+    axes = rows.gains_and_losses(
+        ax, list(table["change"]), gains, [points(each, 1) for each in table["gain"]], reach
+    )
+    frame.label(axes, "Change in success, in percentage points", grid=None)
+    title = ": ".join(["What matters", *map(str, reading.distinct(table, "scene")[:1])])
+    caption = more + reading.caption(table, sampled="Lines are 95% intervals." * has_intervals)
+    return rows.finish(axes, len(table), title, caption)

@@ -16,17 +16,17 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from ..base.words import printable
 
-# Okabe and Ito's colour-blind-safe palette: warm for failure, cool for success, dark for criticals.
+# Warm and pale for failure, cool and dark for success, and darker for a critical. So all four differ in grey.
 DEGREE_COLOURS = {
-    "critical_failure": "#D55E00",
-    "failure": "#E69F00",
-    "success": "#56B4E9",
-    "critical_success": "#0072B2",
+    "critical_failure": "#D9730D",
+    "failure": "#F6D08A",
+    "success": "#2479B5",
+    "critical_success": "#0A2F57",
 }
 OTHER_COLOURS = ("#009E73", "#CC79A7", "#222222", "#999999", "#882255", "#999933", "#332288")
 MARKERS = "os^DvPX<>"
 INK = "#222222"
-LOSS, GAIN = DEGREE_COLOURS["critical_failure"], DEGREE_COLOURS["critical_success"]
+LOSS, GAIN = "#F0A43C", "#12507F"
 FONT = "DejaVu Sans"
 LOOKS = "axes. figure. font. grid. image. legend. lines. markers. patch path. savefig. text. xtick. ytick."
 STYLE: dict[str, Any] = {

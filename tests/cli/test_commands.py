@@ -167,7 +167,7 @@ OPTIONS = {
     "--helper-score": "8", "--out": "out.csv", "--max-helpers": "1", "--by": "fell", "--level": "2",
     "--success": "50%", "--weights": "lift=2,cool", "--chart": "a.svg", "--markdown": "a.md",
     "--junit": "a.xml", "--jobs": "2", "--suite": "plain.toml", "--charts": "svg",
-    "--condition": "hands_full", "--helper-count": "0-1", "--top": "2",
+    "--condition": "hands_full", "--helper-count": "0-1", "--top": "2", "--play": "best",
 }  # fmt: skip
 NEEDS = {
     "--helpers": "--party crew.csv",
@@ -189,6 +189,9 @@ LINES = {
     "findings": "",
     "compare": "deadstar four_degrees.toml",
     "scene": "scenes/heist.toml",
+    "what-matters": "scenes/chase.toml",
+    "tune": "scenes/heist.toml --vary counters.bolts=0-1 --success 80%",
+    "mend": "deadstar",
     "rules show": "",
     "rules check": "--set ties=opponent",
     "rules init": "",
@@ -221,8 +224,12 @@ def test_every_option_of_every_command_works(command, write, tmp_path, name):
             f"{each} --scene scenes/chase.toml" if each.startswith(("--trials", "--precision")) else each
             for each in tries
         ]
-    if name == "scene":
+    if name in ("scene", "what-matters", "tune", "findings"):
         tries = [each.replace("--play-out", "") for each in tries]
+    if name == "findings":
+        tries = [f"{each} --scene scenes/heist.toml" for each in tries]
+    if name == "mend":
+        tries = [each for each in tries if "--rules" not in each]
     if name == "score-for":
         tries = [each.replace("Juno --party crew.csv", "12") for each in tries]
     tries = [each for each in tries if name != "report" or "--precision" not in each]

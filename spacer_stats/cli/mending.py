@@ -1,0 +1,142 @@
+"""Commands that say what is wrong, and what to change."""
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import typer
+
+import spacer_stats as ss
+
+from ..base import inputs
+from ..base.errors import SpacerError
+from ..base.words import counted, number
+from ..rules.loading import settings_words
+from . import options as o
+from .printing import say, show_table
+from .scenes import CHANGING, PLAYING, REPLACING, scene_in
+
+app = typer.Typer()
+
+SOURCE = o.argument("source", "A rule set. Default: spacer.", "[RULES]", str, None)
+
+
+def _wrapped(text: str, indent: int = 0) -> str:
+    return textwrap.fill(text, 100, initial_indent=" " * indent, subsequent_indent=" " * (indent and 5))
+
+
+def _one_source(given: dict[str, Any]) -> Any:
+    if "source" in given and "rules" in given:
+        raise SpacerError(f"Name one rule set: {given['source']}, or --rules {given['rules']}.")
+    return given.pop("source", None) or given.pop("rules", None)
+
+
+@app.command()
+@o.taking(
+    o.argument("source", "A rule set or a scene. Default: spacer.", "[FILE]", str, None),
+    o.RULES[0],
+    o.option("scene", "Find the problems of this scene.", "FILE", Path),
+    *(REPLACING[1], CHANGING, *PLAYING[:-1], o.OUT),
+)
+def findings(out: Path | None = None, **given: Any) -> None:
+    """The balance problems of a rule set or a scene, most serious first."""
+    from ..scenes.loading import is_a_scene
+    from ..sweeps.reading import caption
+
+    if "scene" not in given and is_a_scene(given.get("source")):
+        given["scene"] = given.pop("source")
+    given["rules"] = _one_source(given)
+    if scene := given.pop("scene", None):
+        table = ss.findings(scene=scene_in(scene, given), **given)
+    else:
+        table = ss.findings(ss.load_rules(given.pop("rules"), o.overrides_in(given)), **given)
+    if out:
+        return show_table(table, out)
+    texts = [_wrapped(f"({row.severity}) {row.finding}") for row in table.itertuples()] or ["No findings."]
+    return say("\n\n".join(filter(None, [*texts, _wrapped(caption(table)) if scene else ""])))
+
+
+@app.command()
+@o.taking(
+    SOURCE,
+    *o.RULES,
+    o.option("suite", "A suite whose targets must still hold.", "FILE", Path),
+    o.option("top", "How many mends to print for each finding. Default: 3.", default="3"),
+    o.option("out", "Write one house rule that mends all it can (.toml), or the table.", "FILE", Path),
+)
+def mend(top: str, suite: Path | None = None, out: Path | None = None, **given: Any) -> None:
+    """For each finding, the gentlest changes that remove it."""
+    from ..balance.mending import Mending, new_house_rule
+
+    source, most = _one_source(given), inputs.whole(top, "--top", 1)
+    path = new_house_rule(out) if out and out.suffix.lower() == ".toml" else None
+    own = ss.balance.load_suite(suite).rules(source) if suite else source
+    overrides = o.overrides_in(given)
+    mending = Mending(ss.load_rules(own, overrides) if overrides else source, suite)
+    if out and not path:
+        return show_table(mending.table, out)
+    if not path:
+        return say("\n\n".join(_mend_words(mending, most)))
+    result = mending.write(path, source)
+    lines = [f"Wrote {path}, with {counted(len(result.mends), 'change')}."]
+    lines += [_wrapped(f"-  {each.change.words}", 2) for each in result.mends]
+    gone = counted(len(result.gone), "finding")
+    lines.append(f"Checked as a whole, it removes {gone}, and has {len(result.left)} left.")
+    return say("\n".join([*lines, *(_wrapped(f"-  {each}", 2) for each in result.left)]))
+
+
+def _mend_words(mending: Any, most: int) -> list[str]:
+    from ..balance.mending import DISTURBANCE
+
+    parts = []
+    for key, mends in mending.mends.items():
+        finding = mending.mender.findings[key]
+        lines = [
+            _wrapped(str(finding)),
+            *["  No mend was found."] * (not mends),
+        ]
+        for place, mend in enumerate(mends[:most], 1):
+            lines.append(
+                _wrapped(
+                    f"{place}. {'As a last resort: ' * mend.change.is_last_resort}{mend.change.words}", 2
+                )
+            )
+            sizes = (number(100 * each) for each in (mend.disturbance, mend.largest_shift))
+            told = [
+                settings_words(mend.change.settings),
+                "Disturbance: {} points on average, {} at most.".format(*sizes),
+            ]
+            told += [f"It brings: {each}" for each in mend.brings]
+            told += [f"It worsens: {each}" for each in mend.worsens]
+            told += [f"Too slight to list, it leaves: {mend.left.sentence}"] if mend.left else []
+            lines += [_wrapped(each, 5) for each in told]
+        parts.append(
+            "\n".join([*lines, *[f"  And {len(mends) - most} more: see --top."] * (len(mends) > most)])
+        )
+    return [*parts, _wrapped(" ".join([DISTURBANCE, *mending.notes]))] if parts else ["No findings."]
+
+
+@app.command()
+@o.taking(
+    o.argument("file", "A scene or a suite.", "FILE"),
+    o.VARY,
+    o.option("success", "The chance that a scene should have, such as 75%.", "P"),
+    *(*PLAYING, *REPLACING, CHANGING),
+    o.option("top", "How many rows to print. Default: 10.", default="10"),
+    o.OUT,
+)
+def tune(file: str, top: str, vary: list[str] | None = None, out: Path | None = None, **given: Any) -> None:
+    """Which values give a scene a wanted chance, or meet a suite's targets."""
+    from ..scenes.loading import is_a_scene
+
+    if not vary:
+        raise SpacerError("Say what to try, as in --vary steps.door.difficulty=12-24.")
+    settings = o.varied_in(vary)
+    if is_a_scene(file):
+        table = ss.tune(scene_in(file, given), settings, **given)
+        return show_table(table, out, [*settings, "success", "success_low", "success_high", "off_by"], top)
+    if overrides := o.overrides_in(given):
+        given["rules"] = ss.load_rules(ss.balance.load_suite(file).rules(given.get("rules")), overrides)
+    return show_table(
+        ss.tune(file, settings, **given), out, [*settings, "meets_targets", "disturbance", "misses"], top
+    )

@@ -1,0 +1,189 @@
+"""What is said of a scene is read back, and held to the plain interpreter."""
+
+import copy
+import re
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from pytest import approx
+
+import spacer_stats as ss
+from tests.advice.test_claims import CHANCE, read, shows
+from tests.scenes.interpreter import Interpreter
+from tests.scenes.searcher import Searcher
+from tests.scenes.test_around_a_scene import DOOR, chance
+from tests.scenes.test_play import DATA, saved
+from tests.strategies import scenes_with_choices
+
+MOST = 12
+
+
+def by_habit(scene):
+    return Searcher(scene).success(MOST, lambda step, lead, values, options: options[:1])
+
+
+def share(scene, holds):
+    return sum(weight for *each, weight in Interpreter(scene, False).play(MOST) if holds(*each))
+
+
+def clever_play(scene, subject, text):
+    best, habit = Searcher(scene).success(MOST), by_habit(scene)
+    assert all(map(shows, read(rf"succeeds {CHANCE} of the time, and habit {CHANCE}", text), (best, habit)))
+    assert best >= habit + 0.0999
+
+
+def idle_character(scene, name, text):
+    def sparing(step, lead, values, options):
+        return [each for each in options if name not in str(each)] or options
+
+    searcher = Searcher(scene)
+    spared, best = searcher.success(MOST, sparing), searcher.success(MOST)
+    said, said_best = read(rf"can succeed {CHANCE} of the time, and best play succeeds {CHANCE}", text)
+    assert shows(said_best, best) and (shows(said, spared) or float(said.strip("%<>")) < 100 * spared)
+    assert best - spared < (2e-9 if " never " in text else 0.001)
+
+
+def doomed_character(scene, name, text):
+    out = share(scene, lambda step, ending, values: values[f"{name}.hp"] <= 0)
+    assert shows(*read(CHANCE, text), out) and out >= 0.85
+
+
+def false_choice(scene, subject, text):
+    (choice,) = read(r"At decide, (\w+) is never", text)
+    searcher = Searcher(scene)
+    without = searcher.success(
+        MOST, lambda s, lead, v, options: [e for e in options if e != choice] or options
+    )
+    assert without == approx(searcher.success(MOST), abs=1e-9)
+
+
+def costly_step(scene, name, text):
+    def forced(step, degree):
+        searcher = Searcher(scene)
+        usual = searcher.degrees
+        searcher.degrees = lambda at, *more: (
+            usual(at, *more) and [0, degree == "failure", degree == "success", 0]
+            if at == step
+            else usual(at, *more)
+        )
+        return searcher.success(MOST, lambda step, lead, values, options: options[:1])
+
+    degree, before, after = read(rf"a plain (\w+), success by habit would go from {CHANCE} to {CHANCE}", text)
+    assert shows(before, by_habit(scene)) and shows(after, success := forced(name, degree))
+    other = forced(*{"sneak", "smash"} - {name}, "success")
+    assert other < success + 1e-9 and ("among" in text or other < success)
+    if "are lost" in text:
+        lost = share(scene, lambda step, ending, values: ending not in (None, "rich"))
+        here = share(scene, lambda step, ending, values: ending not in (None, "rich") and step == name)
+        assert shows(*read(rf"lost, {CHANCE} end", text), here / lost)
+
+
+def idle_clock(scene, name, text):
+    found = share(scene, lambda step, ending, values: ending == name)
+    assert shows(*read(rf"ends {CHANCE}", text), found) and found < 0.001
+    assert (" never " in text) == (found == 0)
+
+
+def test_every_finding_of_a_scene_is_true(tmp_path):
+    seen = Counter()
+
+    @settings(max_examples=30)
+    @given(scenes_with_choices())
+    def holds(scene):
+        for row in ss.findings(saved(tmp_path, scene), max_attempts=MOST).itertuples():
+            globals()[row.kind.replace(" ", "_")](scene, row.subject, row.finding)
+            seen[row.kind] += 1
+
+    holds()
+    assert len(seen) >= 5, seen
+
+
+def test_someone_who_is_always_hit_and_two_who_stand_in_for_each_other(tmp_path):
+    steps = {
+        "lock": {"action": "cool", "difficulty": 12, "failure": {"next": "lost"}},
+        "trap": {"difficulty": 2, "success": {"do": "Pim.hp = 0"}, "failure": {}, "next": "won"},
+    }
+    scene = {
+        "out": "hp <= 0",
+        "tracks": {"hp": 1},
+        "endings": {"won": {"good": True}, "lost": {}},
+        "steps": steps,
+    }
+    scene["characters"] = {"Vex": {"cool": 20}, "Juno": {"cool": 20}, "Pim": {}}
+    steps["lock"]["difficulty"] = 5
+    found = ss.findings(saved(tmp_path, scene))
+    assert set(zip(found["kind"], found["subject"], strict=True)) >= {("doomed character", "Pim")}
+    assert found.query("kind == 'idle character'")["subject"].tolist() == ["Pim"]
+    doomed_character(scene, "Pim", found.query("kind == 'doomed character'")["finding"].iloc[0])
+
+
+def changed_as_said(scene, words):
+    scene = copy.deepcopy(scene)
+    if found := re.fullmatch(r"At (\w+), difficulty (\d+) in place of (\d+)", words):
+        assert scene["steps"][found[1]]["difficulty"] in (int(found[3]), "red" * (found[3] == "15"))
+        scene["steps"][found[1]]["difficulty"] = int(found[2])
+    elif found := re.fullmatch(r"At (\w+), a difficulty 1 (\w+)", words):
+        scene["steps"][found[1]]["difficulty"] += " + 1" if found[2] == "higher" else " - 1"
+    elif found := re.fullmatch(r"At (\w+), (\S+) to the roll", words):
+        scene["steps"][found[1]]["bonus"] = int(found[2])
+    elif found := re.fullmatch(r"(\w+)'s (\w+) (\d+) in place of (\d+)", words):
+        assert scene["characters"][found[1]][found[2]] == int(found[4]) == int(found[3]) - 2
+        scene["characters"][found[1]][found[2]] = int(found[3])
+    elif found := re.fullmatch(r"(\w+) starts at (\d+) in place of 0", words):
+        scene["counters"][found[1].lower()] = int(found[2])
+    else:
+        del scene["characters"][words.removeprefix("Without ")]
+    return scene
+
+
+@settings(max_examples=8)
+@given(scenes_with_choices())
+def test_each_change_does_what_it_says(tmp_path_factory, scene):
+    path = saved(tmp_path_factory.mktemp("scene"), scene)
+    table, before = ss.what_matters(path, max_attempts=MOST), by_habit(scene)
+    assert set(table["kind"]) == {"difficulty", "score", "counter", "character"}
+    assert table["gain"].abs().round(12).is_monotonic_decreasing
+    for row in table.itertuples():
+        assert row.gain == approx(by_habit(changed_as_said(scene, row.change)) - before, abs=1e-9), row.change
+        assert ss.play_scene(ss.load_scene(path, row.settings), max_attempts=MOST).success == approx(
+            row.success
+        )
+
+
+def test_sampled_gains_have_intervals_and_a_chart():
+    exact = ss.what_matters(DATA / "heist.toml").set_index("change")["gain"]
+    table = ss.what_matters(DATA / "heist.toml", trials=10_000, seed=1)
+    truth = exact[table["change"]].to_numpy()
+    assert ((table["gain_low"] < truth) & (truth < table["gain_high"])).mean() > 0.8
+    assert (table["gain_high"] - table["gain_low"]).max() < 0.03
+    assert [bar.get_width() for bar in ss.plots.what_matters(table, 3).patches] == approx(
+        100 * table["gain"][:3]
+    )
+
+
+def test_a_named_lead_cannot_be_left_out_and_it_says_so(write):
+    table = ss.what_matters(write("door.toml", DOOR + 'who = "Vex"'))
+    assert table.query("kind == 'character'")["change"].tolist() == ["Without Juno"]
+    assert '"Without Vex"' in table["note"][0]
+
+
+def test_tuning_a_scene_alone_and_in_a_suite(write):
+    door, key = write("door.toml", DOOR), "steps.door.difficulty"
+    table = ss.tune(door, {key: range(10, 26)}, "75%")
+    assert table[key][0] == min(range(10, 26), key=lambda each: abs(chance(each) - 0.75))
+    assert table["off_by"].tolist() == approx([chance(each) - 0.75 for each in table[key]])
+    assert "Every value tried gives more" in ss.tune(door, {key: [1, 2]}, 0.75)["note"][0]
+    suite = write("suite.toml", '[[targets]]\nscene = "door.toml"\nat_least = "70%"\nat_most = "80%"')
+    met = ss.tune(suite, {key: range(10, 26)}).query("meets_targets")[key]
+    assert sorted(met) == [each for each in range(10, 26) if 0.7 <= chance(each) <= 0.8]
+    with pytest.raises(ss.SpacerError, match="misspelt"):
+        ss.tune(suite, {"steps.dor.difficulty": [1]})
+
+
+def test_a_suite_keeps_a_scenes_own_rules_only_if_nobody_names_others(write):
+    own = write("own.toml", 'extends = "spacer"\nassistance.difficulty_per_helper = 5')
+    write("door.toml", f'rules = "{own.name}"' + DOOR)
+    suite = write("suite.toml", f'[[targets]]\nscene = "door.toml"\nat_least = {chance(step=5) - 0.001}')
+    assert (ss.balance.check(suite).passed, ss.balance.check(suite, "spacer").passed) == (True, False)
+    assert ss.tune(suite, {"ties": ["opponent"]})["meets_targets"][0]
