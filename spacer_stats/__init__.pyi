@@ -31,4 +31,5 @@ from .rules import (
 from .rules.party import load_party as load_party
 from .scenes.loading import Scene as Scene, load_scene as load_scene
 from .sweeps.scenes import sweep_scene as sweep_scene
+from .sweeps.screen import gm_screen as gm_screen
 from .sweeps.sweep import sweep as sweep

@@ -10,7 +10,7 @@ from ..base import inputs, limits
 from ..base.errors import SpacerError
 from ..chance.metrics import ALONE, APART, ASSISTED, BREAK_EVEN, GAIN, POINTS, SUCCESS, TOGETHER, Metric
 from ..checks.check import Check
-from ..checks.options import Options
+from ..checks.options import Options, asks_who
 from ..checks.rollers import Participant
 from ..checks.situation import Situation, listed_helpers
 from ..questions.table import Table, table_of
@@ -23,6 +23,7 @@ from ..sweeps.typical import difficulty_range
 from .verdicts import HelpVerdict
 
 
+@asks_who
 def help_value(
     action: str,
     who: Participant,
@@ -45,6 +46,7 @@ def help_value(
     return tabulate(grid, [rules], [ALONE, ASSISTED, GAIN])
 
 
+@asks_who
 def together_or_apart(
     action: str,
     who: Participant,
@@ -71,6 +73,7 @@ def together_or_apart(
     return table_of([ALONE, TOGETHER, APART], leading, figures, trailing)
 
 
+@asks_who
 def break_even(
     action: str,
     who: Participant,

@@ -13,12 +13,12 @@ from ..chance.metrics import ROUNDING, SUCCEEDED, SUCCESS, Metric
 from ..checks.check import Check, resolve
 from ..checks.consequences import MAX_ATTEMPTS
 from ..checks.dead_ends import possible_degrees
-from ..checks.options import Options
+from ..checks.options import Options, asks_who
 from ..checks.rollers import Participant
 from ..checks.situation import Situation, listed_helpers
-from ..questions.table import Table, table_of
+from ..questions.table import ANY_TRY, Table, table_of
 from ..rules import RulesLike, load_rules
-from ..sweeps.columns import ANY_TRY, Asked
+from ..sweeps.columns import Asked
 from ..sweeps.grid import Grid, require_rows
 from ..sweeps.measure import along, telling_difficulties
 
@@ -33,6 +33,7 @@ class Rung(NamedTuple):
     problem: str = ""
 
 
+@asks_who
 def difficulty_for(
     action: str,
     who: Participant,

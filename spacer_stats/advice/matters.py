@@ -41,14 +41,14 @@ def setting(value: Any, *path: str) -> dict[str, Any]:
 def _harder_and_easier(step: Step) -> Iterator[Change]:
     if not step.teams:
         return
-    where, fixed = f"At {spoken(step.name)}", {each.expression for each in step.teams.difficulties.values()}
+    where, now = f"At {spoken(step.name)}", step.teams.fixed_difficulty
     for more, sign in ((-1, "-"), (1, "+")):
-        if not fixed:
+        if not step.teams.difficulties:
             bonus = f"({step.table.bonus}) + ({-more})" if step.table.bonus else -more
             yield Change(
                 "difficulty", f"{where}, {-more:+} to the roll", setting(bonus, "steps", step.name, "bonus")
             )
-        elif not step.teams.has_formula and isinstance(now := next(iter(fixed)), int):
+        elif now is not None:
             words = f"{where}, difficulty {now + more} in place of {now}"
             yield Change("difficulty", words, setting(now + more, "steps", step.name, "difficulty"))
         else:

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from ..base import inputs
-from ..base.errors import SpacerError
+from ..base.errors import NotAllowedError, SpacerError
 from ..base.files import PathLike
 from ..base.progress import tracked
 from ..base.words import percent
 from ..chance.metrics import POINTS, Metric
+from ..questions.reading import distinct
 from ..questions.table import NOTE, Table, table_of, with_figure
 from ..rules import Rules, RulesLike, load_rules
 from ..rules.loading import combinations_of
 from ..scenes.loading import Scene, is_a_scene, is_for_rules
 from ..scenes.schema import SceneFile
 from ..sweeps.measure import without_rounding
-from ..sweeps.reading import distinct
 from ..sweeps.scenarios import Figures, chances_in
 from ..sweeps.scenes import sweep_scene
 from .checking import watched
@@ -86,10 +86,15 @@ def _is_a_scenes(key: str) -> bool:
 
 
 def _require_a_scene_for_each(suite: Suite, rules: Rules, keys: list[str]) -> None:
-    scenes = [scene_of(each, suite, rules) for _, each in suite.targets if isinstance(each, SceneWatch)]
+    scenes = [
+        (each, scene_of(each, suite, rules)) for _, each in suite.targets if isinstance(each, SceneWatch)
+    ]
     for key in filter(_is_a_scenes, keys):
-        if not any(bears_on(key, scene, suite) for scene in scenes):
-            raise SpacerError(f"{key}: no scene in the targets of {suite.path} has that. Is it misspelt?")
+        if not any(bears_on(key, *each, suite) for each in scenes):
+            raise SpacerError(
+                f"{key}: no target of {suite.path} has a scene with that left open. Is it misspelt, or "
+                "fixed by their settings?"
+            )
 
 
 def changed(suite: Suite, rules: Rules, changes: Mapping[str, Any]) -> tuple[Suite, Rules]:
@@ -100,8 +105,16 @@ def changed(suite: Suite, rules: Rules, changes: Mapping[str, Any]) -> tuple[Sui
 
 def _tried(changes: dict[str, Any], suite: Suite, present: Rules, before: Figures) -> dict[str, Any]:
     candidate = changed(suite, present, changes)
-    verdicts = (judge(name, target, *candidate) for name, target in suite.targets)
-    misses, after = [each for each in verdicts if not each.passed], _chances(*candidate)
+    try:
+        verdicts = [judge(name, target, *candidate) for name, target in suite.targets]
+        misses, after = [each for each in verdicts if not each.passed], _chances(*candidate)
+    except NotAllowedError as error:
+        return changes | {
+            "meets_targets": False,
+            "disturbance": np.nan,
+            "shortfall": np.inf,
+            "misses": str(error),
+        }
     return changes | {
         "meets_targets": not misses,
         "disturbance": np.mean([abs(after.get(key, 0) - value) for key, value in before.items()] or [0]),

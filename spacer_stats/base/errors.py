@@ -16,6 +16,12 @@ class NotAllowedError(SpacerError):
     """The rules forbid someone to act or to help."""
 
 
+class TooLargeError(SpacerError):
+    """A scene that is too large to work out exactly. `what` there is too much of."""
+
+    what = ""
+
+
 class UnknownNameError(SpacerError, KeyError):
     """A name that nothing answers to. A KeyError too, so that `in` and `get` work on results."""
 
@@ -35,6 +41,11 @@ def hint(name: object, known: Iterable[str]) -> str:
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> UnknownNameError:
     return UnknownNameError(f"Unknown {kind} {shown(name)}. {hint(name, known)}")
+
+
+def no_such_name(module: str, name: str, known: Iterable[str]) -> AttributeError:
+    """A notebook does not suggest a spelling, as Python's own prompt does."""
+    return AttributeError(f"{module} has no {name!r}. {hint(name, known)}")
 
 
 def shown(value: object) -> str:

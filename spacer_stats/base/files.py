@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from . import limits
-from .errors import SpacerError, shown
+from .errors import NotAllowedError, SpacerError, TooLargeError, shown
 
 PathLike = str | os.PathLike[str]
 
@@ -29,7 +29,9 @@ def blaming(where: object) -> Iterator[None]:
     try:
         yield
     except SpacerError as error:
-        raise SpacerError(f"{where}: {error}") from None
+        raise (type(error) if isinstance(error, TooLargeError | NotAllowedError) else SpacerError)(
+            f"{where}: {error}"
+        ) from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise SpacerError(
@@ -41,11 +43,11 @@ def blaming(where: object) -> Iterator[None]:
 
 
 @contextmanager
-def guarding_inputs() -> Iterator[None]:
-    """No file that is read inside this block can be replaced inside it."""
-    token = _inputs.set(set(_inputs.get() or ()))
+def guarding_inputs() -> Iterator[set[Path]]:
+    """No file that is read inside this block can be replaced inside it. It yields those read so far."""
+    token = _inputs.set(noted := set(_inputs.get() or ()))
     try:
-        yield
+        yield noted
     finally:
         _inputs.reset(token)
 
@@ -62,8 +64,8 @@ def is_input(path: Path) -> bool:
 
 
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
-    limits.require(path.stat().st_size, limit, "bytes", "Is this the right file?")
     note_input(path)
+    limits.require(path.stat().st_size, limit, "bytes", "Is this the right file?")
     return path.read_bytes()
 
 

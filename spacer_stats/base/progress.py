@@ -51,6 +51,16 @@ def tracked(items: Iterable[Item], label: str, total: int | None = None) -> Iter
         yield counted()
 
 
+@contextmanager
+def quietly(check: Callable[[], None]) -> Iterator[None]:
+    """Work inside shows no bar. It calls `check` as it goes, which may stop it by raising."""
+    token = _outer.set(lambda _: check())
+    try:
+        yield
+    finally:
+        _outer.reset(token)
+
+
 def _delayed_bar(label: str, stack: ExitStack) -> Advance:
     due, furthest = time.monotonic() + QUIET_SECONDS, 0.0
     draw: Advance | None = None

@@ -1,7 +1,8 @@
 """What can never happen, however often an action is tried. It is proved, and not read off a cut-off walk."""
 
 from collections import deque
-from collections.abc import Container, Iterator
+from collections.abc import Container
+from functools import lru_cache
 
 from ..chance.degrees import PLAIN_SUCCESS
 from ..engines import exact
@@ -42,20 +43,22 @@ class UntilStuck:
 def possible_degrees(attempt: Attempt) -> list[int]:
     """An exploding die has no last result, though we follow it only so far."""
     degrees = [degree for degree, chance in enumerate(exact.degrees(attempt)) if chance]
-    ways = set(_explosions(attempt.contest)) if attempt.is_rolled else ()
+    ways = _explosions(attempt.contest) if attempt.is_rolled else ()
     beyond = [attempt._replace(needed=-way * 10**12, difficulty=None) for way in ways]
     extremes = [degree for each in beyond for degree, chance in enumerate(exact.degrees(each)) if chance]
     return list(range(min(degrees + extremes), max(degrees + extremes) + 1)) if ways else degrees
 
 
-def _explosions(contest: Contest) -> Iterator[int]:
-    """1 for each exploding die that raises the total, and -1 for each that lowers it."""
-    pools = [(1, ((roll.base, 1), *roll.pool)) for roll in contest.rolls]
+@lru_cache(maxsize=256)
+def _explosions(contest: Contest) -> frozenset[int]:
+    """It has 1 if an exploding die raises the total, and -1 if one lowers it."""
+    pools, ways = [(1, ((roll.base, 1), *roll.pool)) for roll in contest.rolls], []
     for sign, pool in [*pools, (-1, contest.against)]:
         for throw, _ in pool:
             low, high = throw.dice.unexploded_bounds
-            yield from [sign * throw.sign] * (throw.dice.highest > high)
-            yield from [-sign * throw.sign] * (throw.dice.lowest < low)
+            ways += [sign * throw.sign] * (throw.dice.highest > high)
+            ways += [-sign * throw.sign] * (throw.dice.lowest < low)
+    return frozenset(ways)
 
 
 def _cannot_reach(retries: Retries, start: Tries, or_end: bool, free: Container[int]) -> bool:

@@ -48,11 +48,11 @@ def check_words(rules: Rules) -> str:
     return f"{rules.base_die} plus a modifier by score" if rules.base_die.terms else "the dice for a score"
 
 
-def _check_words(rules: Rules, name: str) -> str:
+def named_check_words(rules: Rules, name: str) -> str:
     rule = rules.checks.get(name)
     if not rule:
         return name
-    parts = [_check_words(rules, part) for part in rule.rolls]
+    parts = [named_check_words(rules, part) for part in rule.rolls]
     text = f"the better of {listed(parts)}" if rule.use == "best" else " + ".join(parts)
     text += f" + {spoken(name)} level" if rule.skill_levels else ""
     return f"{text} + size" if rule.adds_size else text
@@ -62,15 +62,15 @@ def action_words(rules: Rules, key: str) -> str:
     action, help = rules.actions[key], help_in(own := rules.for_action(key))
     against = "" if action.difficulty is None else f" against {action.difficulty}"
     if action.opponent_rolls:
-        against = f" against an opponent's {_check_words(rules, action.opponent_rolls)}"
+        against = f" against an opponent's {named_check_words(rules, action.opponent_rolls)}"
     cost = f", and takes {counted(action.frames, 'frame')}" if action.frames else ""
-    words = [f"Rolls {_check_words(rules, action.check)}{against}{cost}."]
+    words = [f"Rolls {named_check_words(rules, action.check)}{against}{cost}."]
     if not rules.most_helpers(key):
         words.append("It takes no help.")
     else:
         words += [help.rule] if action.assistance else []
         words += [
-            f"Helpers roll {_check_words(rules, action.helpers_roll or action.check)}."
+            f"Helpers roll {named_check_words(rules, action.helpers_roll or action.check)}."
         ] * help.helpers_roll
     words += [criticals_ruling(own).replace("There are", "Here there are")] if action.criticals else []
     words += (
@@ -86,12 +86,16 @@ def action_words(rules: Rules, key: str) -> str:
     return " ".join([*words, action.text]).strip()
 
 
+def span_words(first: int, last: int) -> str:
+    return f"{first}{' to ' if first < 0 else '-'}{last}" if last > first else str(first)
+
+
 def modifier_rows(rules: Rules) -> list[tuple[str, str]]:
     starts = sorted(rules.modifiers)
     ends = [*(start - 1 for start in starts[1:]), starts[-1]]
     return [
         (
-            f"{start}{' to ' if start < 0 else '-'}{end}" if end > start else str(start),
+            span_words(start, end),
             rules.modifiers[start].signed or "none",
         )
         for start, end in zip(starts, ends, strict=True)
@@ -117,7 +121,7 @@ def describe(rules: Rules) -> str:
     if rules.difficulties:
         lines.append(f"Difficulties: {', '.join(f'{name} {n}' for name, n in rules.difficulties.items())}")
     lines += [
-        f"Skills: {', '.join(f'{name} ({_check_words(rules, name)})' for name in rules.skills)}"
+        f"Skills: {', '.join(f'{name} ({named_check_words(rules, name)})' for name in rules.skills)}"
     ] * bool(rules.skills)
     lines += [f"Creation: {creation_words(rules)}"] if rules.creation else []
     lines += [f"Assistance: {help_in(rules).rule}", *(["", "Conditions"] if rules.conditions else [])]

@@ -1,16 +1,19 @@
 """What any question accepts about the situation, as one value. docs/api.md describes each option."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from functools import wraps
 from itertools import product
-from typing import Any, Self
+from typing import Any, ParamSpec, Self, TypeVar
 
 from ..base import inputs, limits
-from ..base.errors import SpacerError, unknown
+from ..base.errors import SpacerError, shown, unknown
 from ..chance.dice import NO_DICE, Dice
 from ..chance.formulas import as_dice
 
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
 AXES = ("bonus", "advantage", "disadvantage")
 OTHER_ARGUMENTS = ("difficulty", "helpers", "opponent", "rules", "trials", "precision", "seed")
 
@@ -65,3 +68,18 @@ class Options:
 
 OPTIONS = {each.name: each.metadata["read"] for each in fields(Options) if each.metadata}
 NO_OPTIONS = Options()
+
+
+def asks_who(question: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
+    """A sweep and the command say `score`, so people try it here, and Python's own complaint is no help."""
+
+    @wraps(question)
+    def asked(*given: Arguments.args, **named: Arguments.kwargs) -> Answer:
+        if len(given) < 2 and "score" in named and "who" not in named:
+            action, score = shown(given[0] if given else named.get("action")), shown(named["score"])
+            raise SpacerError(
+                f"Give the score after the action, as in {question.__name__}({action}, {score}, ...)."
+            )
+        return question(*given, **named)
+
+    return asked

@@ -43,6 +43,23 @@ def sweep(vary: Any = None, out: Path | None = None, **asked: Any) -> None:
     show_table(ss.sweep(settings=vary, **asked), out)
 
 
+@app.command()
+@o.asking(
+    *(
+        o.ACTION,
+        o.SCORES,
+        o.DIFFICULTIES,
+        o.option("metric", "The figure, such as fell. Default: success.", "NAME"),
+    ),
+    o.option("helper_count", "How many helpers."),
+    o.option("helper_score", "Their score. Default: as good as the primary."),
+    *(o.HELPERS, o.OPPONENT, *o.SITUATION[:4], o.PARTY, *o.RULES, o.OUT),
+)
+def gm_screen(out: Path | None = None, **asked: Any) -> None:
+    """A table for a rulebook: scores down the side, difficulties along the top."""
+    show_table(ss.gm_screen(**asked), out)
+
+
 @app.command(context_settings={"ignore_unknown_options": True})
 @o.taking(o.argument("notation", "Such as 2d20kh1+5.", "DICE", list[str]))
 def dice(notation: list[str]) -> None:

@@ -70,7 +70,7 @@ SAMPLING = (
     option("precision", "Sample until this precise, such as 0.001.", "P"),
     option("seed", "Gives the same rolls again."),
 )
-OUT = option("out", "Write the table as .csv, .xlsx or .md.", "FILE", Path)
+OUT = option("out", "Write the table as .csv, .xlsx, .md or .html.", "FILE", Path)
 CHART = option("chart", "Also draw it, as SVG, PNG or PDF.", "FILE", Path)
 VARY = option(
     "vary", "Values to try for a setting: assistance.difficulty_per_helper=6-12.", "KEY=LIST", list[str]

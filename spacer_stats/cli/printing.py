@@ -49,7 +49,7 @@ def show_table(
     also: Mapping[Path, bytes] = {},
 ) -> None:
     """Print the first rows, or write them all. `also` has more files to write."""
-    from ..sweeps.reading import caption, rows_of, shown_columns
+    from ..questions.reading import caption, rows_of, shown_columns
     from ..sweeps.saving import table_bytes
 
     top = inputs.whole(top, "--top", 1)

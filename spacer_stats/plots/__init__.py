@@ -1,5 +1,6 @@
 """Charts: tidy tables in, matplotlib axes out. None of them computes a chance or changes the global theme."""
 
+from ..base.errors import no_such_name
 from .bars import bands, comparison, findings, ranking, teams
 from .distributions import attempts, distribution
 from .frame import blank, save
@@ -11,3 +12,7 @@ __all__ = [
     "attempts", "bands", "blank", "comparison", "curves", "distribution", "endings", "findings", "frames",
     "heat_map", "ladder", "ranking", "save", "teams", "what_matters",
 ]  # fmt: skip
+
+
+def __getattr__(name: str) -> object:
+    raise no_such_name(__name__, name, __all__)

@@ -9,10 +9,10 @@ from matplotlib.patches import Patch
 
 from ..advice.compare.comparison import Comparison
 from ..base import inputs
-from ..base.words import apart, number, spoken
+from ..base.words import apart, number, percent, spoken
 from ..chance.degrees import DEGREES, OR_BETTER, OR_WORSE
 from ..chance.metrics import CHANCES
-from ..sweeps import reading
+from ..questions import reading
 from . import frame, panels, rows
 from .style import DEGREE_COLOURS, OTHER_COLOURS, ink, percent_axis, whole_axis
 
@@ -24,6 +24,10 @@ def bands(table: pd.DataFrame, x: str = "score", *, ax: Any = None) -> frame.Cha
     table = panels.checked(table, x, *names)
     parts = panels.split(table, [x], names)
     rolled = [degree for degree in DEGREES[::-1] if table[degree].any()]
+    titles = [
+        panels.metric_of(table, each).heading.removesuffix(OR_BETTER).removesuffix(OR_WORSE) or spoken(each)
+        for each in rolled
+    ]
     axes = frame.axes_for(len(parts), ax)
     for each, (_, part) in zip(axes, parts, strict=True):
         is_number = pd.api.types.is_numeric_dtype(part[x]) and part[x].notna().all()
@@ -37,14 +41,18 @@ def bands(table: pd.DataFrame, x: str = "score", *, ax: Any = None) -> frame.Cha
                 continue
             style = {"fill": True, "color": DEGREE_COLOURS[degree], "label": degree}
             each.stairs(np.asarray(top), edges, baseline=np.asarray(bottom), **style)  # type: ignore[arg-type]
+        for place, value, row in zip(
+            places, part[x], np.diff(np.array(tops), axis=0, prepend=0).T, strict=True
+        ):
+            shares = dict(zip(DEGREES[::-1], np.maximum(row, 0).round(13), strict=True))
+            told = (
+                f"{title}: {percent(shares[degree])}" for degree, title in zip(rolled, titles, strict=True)
+            )
+            frame.tip(each, [panels.words(x, value), *told], (place - 0.5, place + 0.5))
         each.set(xlim=(edges[0], edges[-1]), ylim=(0, 1))
         percent_axis(each.yaxis)
         across = panels.value_ticks(each.xaxis, part, x, None if is_even else list(part[x]))
         frame.label(each, across, "Share of rolls", grid=None)
-    titles = [
-        panels.metric_of(table, each).heading.removesuffix(OR_BETTER).removesuffix(OR_WORSE) or spoken(each)
-        for each in rolled
-    ]
     legend = [
         (Patch(color=DEGREE_COLOURS[degree]), title) for degree, title in zip(rolled, titles, strict=True)
     ]
@@ -118,11 +126,11 @@ def comparison(result: Comparison, top: int = 10, *, ax: Any = None) -> frame.Ch
         for old, new, cut in shifts[["old", "new", "cut_off"]].to_numpy()
     ]
     axes = rows.gains_and_losses(ax, labels, 100 * shifts["change"], texts)
-    frame.label(axes, "Change in percentage points", grid=None)
-    title = "Each action's largest shifts" if labels else "No chance has moved"
+    frame.label(axes, "Falls and rises, in percentage points", grid=None)
+    title = "The largest shifts" if labels else "No chance has moved"
     if not labels and len(result.shifts) + len(result.permissions):
         title += ", but see the comparison's text"
-    return rows.finish(axes, len(shifts), title, result.caption)
+    return rows.finish(axes, len(shifts), title, result.caption_for(shifts["metric"]))
 
 
 @frame.styled
@@ -146,4 +154,6 @@ def teams(table: pd.DataFrame, metric: str = "success", *, ax: Any = None) -> fr
     legend = [(Line2D([], [], color=colour, marker="o", markersize=3, ls="none"), "one mix of helpers")]
     legend.append((Line2D([], [], color=ink(), linestyle="--", linewidth=0.9), "alone"))
     title = panels.title(table, f"{panels.metric_of(table, metric).title} of every team", ["helper_count"])
-    return frame.finish(axes, title, reading.caption(table), legend, subtitles=[words for words, _ in parts])
+    return frame.finish(
+        axes, title, reading.caption(table, [metric]), legend, subtitles=[words for words, _ in parts]
+    )

@@ -49,6 +49,16 @@ def distribution(result: Odds | Distribution, *, ax: Any = None) -> frame.Chart:
         mark, name = values.mean, values.mean_words
         title = spoken(values.name) + (", cut off at max_attempts" if values.cut_off else "")
         title, caption = f"The distribution of {title}", values.caption
+    frame.tips_along(
+        axes,
+        {
+            value: [
+                f"{value}: {percent(values.probability(value))}",
+                f"at least: {percent(values.at_least(value))}",
+            ]
+            for value in (values.values[seen].tolist() if seen.sum() <= MOST_BARS else ())
+        },
+    )
     axes.axvline(mark, color=ink(), linewidth=1.2, linestyle="--")
     axes.set_ylim(bottom=0)
     whole_axis(axes.xaxis)
@@ -65,6 +75,14 @@ def _bars(ax: Axes, values: Distribution, chosen: Any, colour: str) -> None:
         ax.vlines(xs, 0, chances, color=colour, rasterized=True)
     else:
         ax.bar(xs, chances, 0.85, color=colour)
+
+
+def done_by(table: Any, column: str) -> dict[float, list[str]]:
+    rows = table[[column, "done", "succeeded"]].head(MOST_BARS * 10).to_numpy()
+    return {
+        x: [f"{column} {x:g}", f"done: {percent(done)}", f"succeeded: {percent(won)}"]
+        for x, done, won in rows
+    }
 
 
 @frame.styled
@@ -87,6 +105,7 @@ def attempts(result: PlayOut, *, ax: Any = None) -> frame.Chart:
             table["attempt"], table[column], markevery=max(1, len(table) // 25), clip_on=False, **style
         )
         legend.append((line, name))
+    frame.tips_along(axes, done_by(table, "attempt"))
     axes.set_ylim(0, 1)
     whole_axis(axes.xaxis)
     percent_axis(axes.yaxis)

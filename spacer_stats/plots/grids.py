@@ -1,6 +1,7 @@
 """Heat maps."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,15 @@ from matplotlib.ticker import FuncFormatter
 from ..base.errors import SpacerError
 from ..base.words import number, percent, rounded, whole_percent
 from ..chance import metrics
+from ..questions import reading
 from ..questions.table import metrics_in
-from ..sweeps import reading
 from . import frame, panels
+from .look import LIGHTNESS
 from .style import GAIN, INK, LOSS, name_ticks, percent_axis
 
 DIVERGING = LinearSegmentedColormap.from_list("loss_to_gain", [LOSS, "#FFFFFF", GAIN])
 PALE = LinearSegmentedColormap.from_list("easy_to_hard", ["#FFFFFF", "#8FD0BE"])
-MOST_LABELLED_CELLS = 120
+MOST_LABELLED_CELLS, MOST_TIPS = 120, 2000
 
 
 @frame.styled
@@ -43,21 +45,32 @@ def heat_map(
     diverges = is_gain or table[metric].min() < 0
     scale = Normalize(-top, top) if diverges else Normalize(0, 1 if is_chance and top > 0.5 else top)
     show: Callable[[float], str] = _gain if is_gain else whole_percent if is_chance else number
-    axes = frame.axes_for(len(parts), ax)
+    axes, is_cut_off = frame.axes_for(len(parts), ax), bool(reading.cut_off_rows(table, known).any())
     for each, (_, part) in zip(axes, parts, strict=True):
         cells = part.dropna(subset=[x, y]).pivot(index=y, columns=x, values=metric).astype(float)
         mesh = _cells(each, cells, DIVERGING if diverges else "cividis", scale, show)
+        _tips(each, cells, x, y, partial(known.show, is_cut_off=is_cut_off))
+        if (cells < 0).any(axis=None) and not each.texts:
+            # In grey, a small loss and a small gain are alike.
+            row, column = np.nonzero(cells.to_numpy() < 0)
+            each.plot(
+                column, row, "_", color=INK, markersize=min(4, 150 / len(cells.columns)), markeredgewidth=0.8
+            )
         key = each.figure.colorbar(mesh, cax=each.inset_axes((1.03, 0, 0.035, 1)))
-        key.ax.tick_params(labelsize=8, length=2)
+        key.ax.tick_params(labelsize=8.8, length=2)
         if is_gain:
             key.ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: _gain(value)))
-            key.set_label("Percentage points", fontsize=8)
+            key.set_label("Percentage points", fontsize=8.8)
         elif is_chance:
             percent_axis(key.ax.yaxis)
         across = panels.value_ticks(each.xaxis, part, x, list(cells.columns))
         frame.label(each, across, panels.value_ticks(each.yaxis, part, y, list(cells.index)), grid=None)
     cut_off = " Some cells were cut off at max_attempts: their true figure is at least that shown."
-    caption = reading.caption(table, [metric]) + (cut_off if reading.cut_off_rows(table, known).any() else "")
+    caption = (
+        reading.caption(table, [metric])
+        + cut_off * is_cut_off
+        + " A dash marks a loss." * any(each.lines for each in axes)
+    )
     title = panels.title(table, known.title, [x, y, metric])
     subtitles = [words for words, _ in parts]
     left = frame.LEFT if y in ("helper_count", "difficulty") else 1.05
@@ -73,12 +86,23 @@ def ladder(table: pd.DataFrame, *, ax: Any = None) -> frame.Chart:
     for each, (_, part) in zip(axes, parts, strict=True):
         cells = part.pivot(index="score", columns="wanted", values="difficulty").astype(float).iloc[:, ::-1]
         _cells(each, cells, PALE, Normalize(), number, most=250)
+        _tips(each, cells, "wanted", "score", lambda value: f"difficulty {number(value)}")
         name_ticks(each.xaxis, range(len(cells.columns)), [percent(float(text)) for text in cells.columns])
         scores = panels.value_ticks(each.yaxis, part, "score", list(cells.index))
         frame.label(each, "Chance of success, at least", scores, grid=None)
     title = panels.title(table, "The difficulty to set", ["score", "difficulty"])
     subtitles = [words for words, _ in parts]
     return frame.finish(axes, title, reading.caption(table), subtitles=subtitles, left=1.05, height=3.0)
+
+
+def _tips(ax: Axes, cells: pd.DataFrame, x: str, y: str, show: Callable[[float], str]) -> None:
+    values = cells.to_numpy()
+    across, down = (
+        [panels.words(name, each) for each in side] for name, side in ((x, cells.columns), (y, cells.index))
+    )
+    for row, column in np.argwhere(~np.isnan(values)).tolist() if values.size <= MOST_TIPS else ():
+        lines = [f"{down[row]}, {across[column]}", show(values[row, column])]
+        frame.tip(ax, lines, (column - 0.5, column + 0.5), (row - 0.5, row + 0.5))
 
 
 def _gain(change: float) -> str:
@@ -96,8 +120,8 @@ def _cells(
     values = cells.to_numpy()
     mesh = ax.imshow(values, cmap=colours, norm=scale, origin="lower", aspect="auto", interpolation="none")
     if values.size <= most and values.shape[1] <= 10 and values.shape[0] <= 22:
-        lightness = mesh.to_rgba(values)[..., :3] @ [0.3, 0.59, 0.11]
+        lightness = mesh.to_rgba(values)[..., :3] @ LIGHTNESS
         for row, column in np.argwhere(~np.isnan(values)):
             ink = INK if lightness[row, column] > 0.52 else "white"
-            ax.text(column, row, show(values[row, column]), ha="center", va="center", fontsize=8.5, color=ink)
+            ax.text(column, row, show(values[row, column]), ha="center", va="center", fontsize=8.8, color=ink)
     return mesh

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import cycle
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
@@ -12,13 +13,14 @@ from ..base import inputs
 from ..base.errors import SpacerError
 from ..base.words import listed
 from ..chance.metrics import AVERAGE, CHANCE, DIFFICULTY, POINTS, SETTING, Metric
-from ..questions.table import metrics_in
-from ..sweeps import reading
-from ..sweeps.measure import BESIDE
+from ..questions import reading
+from ..questions.table import BESIDE, metrics_in
 from . import frame, panels
+from .look import LOOK
 from .style import DEGREE_COLOURS, MARKERS, ink, percent_axis, series_colours, whole_axis
 
-MOST_LINES = 30
+MOST_LINES, MOST_TIPS = 30, 200
+DASHES = ("-", "--", ":", "-.")
 UNITS = {CHANCE: "Chance", POINTS: "Change in chance", AVERAGE: "Average", DIFFICULTY: "Difficulty"}
 SAMPLED = "Points are sampled, with 95% intervals; lines are exact."
 ONLY_SAMPLED = "Points are sampled, with 95% intervals."
@@ -64,17 +66,27 @@ def curves(
     if not by:
         colours = [DEGREE_COLOURS.get(name, other) for name, other in zip(series, colours, strict=True)]
     styles = [{"color": colour, "marker": marker} for colour, marker in zip(colours, cycle(MARKERS))]
+    for style, dashes in zip(styles, cycle(DASHES if LOOK.get().grey else "-")):
+        style["linestyle"] = dashes
+    labels = [panels.words(by, value) if by else known[value].title for value in series]
     axes = frame.axes_for(len(parts), ax)
     for each, (names, _, part) in zip(axes, parts, strict=True):
-        for value, style in zip(series, styles, strict=True):
-            if by:
-                rows = part[part[by].isna() if pd.isna(value) else part[by].isin([value])]
-                _draw(each, rows, x, known[names[0]], style)
-            elif value in names:
-                _draw(each, part, x, known[value], style)
+        part, tips = part.sort_values(x), dict[float, list[str]]()
+        drawn = [name + ending for name in names for ending in ("", *BESIDE) if name + ending in part]
+        columns = {name: part[name].to_numpy(float, na_value=np.nan) for name in (x, *drawn)}
+        for value, label, style in zip(series, labels, styles, strict=True):
+            if by or value in names:
+                shown = known[names[0] if by else value]
+                rows = (
+                    (part[by].isna() if pd.isna(value) else part[by].isin([value])) if by else part[x].notna()
+                )
+                line = {name: values[rows.to_numpy(bool, na_value=False)] for name, values in columns.items()}
+                is_cut = reading.cut_off_rows(part, shown).to_numpy()[rows.to_numpy(bool, na_value=False)]
+                for place, words in _draw(each, line, x, shown, is_cut, style):
+                    tips.setdefault(place, [panels.words(x, place)]).append(f"{label}: {words}")
+        frame.tips_along(each, tips)
         _scale(each, table[names], known[names[0]].is_percentage)
         frame.label(each, panels.value_ticks(each.xaxis, part, x), UNITS.get(known[names[0]].unit, ""))
-    labels = [panels.words(by, value) if by else known[value].title for value in series]
     legend = list(zip((Line2D([], [], markersize=4, **style) for style in styles), labels, strict=True))
     subject = listed([each.title.lower() for each in known.values()]).capitalize()
     subtitles = [
@@ -90,20 +102,30 @@ def curves(
     return frame.finish(axes, title, caption, legend if len(legend) > 1 else (), subtitles=subtitles)
 
 
-def _draw(ax: Axes, rows: pd.DataFrame, x: str, known: Metric, style: dict[str, Any]) -> None:
-    rows, metric = rows.sort_values(x), known.name
-    xs, ys = rows[x].astype(float).to_numpy(), rows[metric].astype(float).to_numpy()
-    points = {"markersize": 3.2, "clip_on": False, **style}
-    if all(metric + ending in rows for ending in BESIDE):
+def _draw(
+    ax: Axes, line: dict[str, Any], x: str, metric: Metric, is_cut_off: Any, style: dict[str, Any]
+) -> list[tuple[float, str]]:
+    """One line. It returns each x, and the value there in words."""
+    xs, ys = line[x], line[metric.name]
+    points, exact = {"markersize": 3.4, "clip_on": False, **style}, ys
+    if all(metric.name + ending in line for ending in BESIDE):
+        low, high, exact = (line[metric.name + ending] for ending in BESIDE)
         # Exact rows joined to a sampled table have no interval, and no _exact column of their own.
-        exact = rows[f"{metric}_exact"].where(rows[f"{metric}_low"].notna(), rows[metric])
-        ax.plot(xs, exact, color=style["color"], linewidth=1.4)
-        ax.vlines(xs, rows[f"{metric}_low"], rows[f"{metric}_high"], color=style["color"], linewidth=1)
-        ax.plot(xs, ys, linestyle="none", **points)
+        exact = np.where(np.isnan(low), ys, exact)
+        ax.plot(xs, exact, color=style["color"], linewidth=1.4, linestyle=style["linestyle"])
+        ax.vlines(xs, low, high, color=style["color"], linewidth=1)
+        ax.plot(xs, ys, **points)[0].set_linestyle("none")
     else:
         ax.plot(xs, ys, linewidth=1.4, markevery=max(1, len(xs) // 40), **points)
-    if (cut := reading.cut_off_rows(rows, known).to_numpy()).any():
-        ax.plot(xs[cut], ys[cut], "x", color=ink(), markersize=7, clip_on=False)
+    if is_cut_off.any():
+        ax.plot(xs[is_cut_off], ys[is_cut_off], "x", color=ink(), markersize=7, clip_on=False)
+    return [
+        (place, f"{metric.show(rolled, 2, cut)} (sampled)" if np.isnan(value) else metric.show(value, 2, cut))
+        for place, rolled, value, cut in zip(
+            xs.tolist(), ys.tolist(), exact.tolist(), is_cut_off, strict=True
+        )
+        if len(xs) <= MOST_TIPS and not np.isnan(place + rolled)
+    ]
 
 
 def _scale(ax: Axes, values: pd.DataFrame, is_chance: bool) -> None:

@@ -10,8 +10,9 @@ from matplotlib.axis import Axis, XAxis
 from ..base.errors import SpacerError, shown, unknown
 from ..base.words import counted, listed, spoken
 from ..chance.metrics import NAMED, SETTING, Metric
+from ..questions.reading import distinct
 from ..questions.table import METRICS, metrics_in
-from ..sweeps.reading import distinct
+from .frame import panel_width
 from .style import name_ticks, short, whole_axis
 
 # Rows that differ in these are never joined by a line.
@@ -120,12 +121,14 @@ def value_ticks(axis: Axis, table: pd.DataFrame, column: str, places: Sequence[A
     """Tick an axis with a column's values, and return its label. `places` lists them if evenly spaced."""
     values = sorted(distinct(table, column)) if places is None else list(places)
     rolled = ROLLS.get(column, "")
-    dice = table.groupby(column)[rolled].unique() if distinct(table, rolled) else None
-    most = 12 if isinstance(axis, XAxis) else 20
-    # Long dice would print over each other.
-    if dice is not None and all(
-        len(rolls) == 1 and len(str(rolls[0]).partition(" ")[2]) <= 8 for rolls in dice
+    dice: dict[Any, list[Any]] = {}
+    for score, roll in (
+        dict.fromkeys(zip(table[column], table[rolled], strict=True)) if distinct(table, rolled) else ()
     ):
+        dice.setdefault(score, []).append(roll)
+    most = 3 * panel_width(axis.axes) if isinstance(axis, XAxis) else 20
+    # Long dice would print over each other.
+    if dice and all(len(rolls) == 1 and len(str(rolls[0]).partition(" ")[2]) <= 8 for rolls in dice.values()):
         die = {score: str(rolls[0]).partition(" ")[2] or "none" for score, rolls in dice.items()}
         # Where there is no room for every score, keep the first that rolls each die.
         firsts = [
@@ -133,7 +136,7 @@ def value_ticks(axis: Axis, table: pd.DataFrame, column: str, places: Sequence[A
         ]
         ticks = values if len(values) <= most else firsts
         span = (values[-1] - values[0]) if places is None else len(values)
-        gap = span / (12.5 if isinstance(axis, XAxis) else 22)
+        gap = span / (3 * panel_width(axis.axes) if isinstance(axis, XAxis) else 22)
         at = {score: score if places is None else values.index(score) for score in ticks}
         kept: list[Any] = []
         for score in reversed(ticks):
@@ -142,11 +145,14 @@ def value_ticks(axis: Axis, table: pd.DataFrame, column: str, places: Sequence[A
         joint = "\n{}" if isinstance(axis, XAxis) else " ({})"
         labels = [plain(score) + joint.format(die[score].replace("-", "−")) for score in kept]
         name_ticks(axis, map(at.get, kept), labels)
+        axis.set_tick_params(labelsize=8.3)
         return f"{name_of(column)} and modifier"
     if places is None:
         whole_axis(axis)
     else:
-        stride = (len(values) - 1) // (15 if isinstance(axis, XAxis) else 20) + 1
+        stride = (len(values) - 1) // (
+            int(3.6 * panel_width(axis.axes)) or 1 if isinstance(axis, XAxis) else 20
+        ) + 1
         labels = [short(plain(value), 18) for value in values[::stride]]
         name_ticks(axis, range(0, len(values), stride), labels)
     return name_of(column)

@@ -19,18 +19,33 @@ def bars(
     lows, highs = np.asarray((values, values) if reach is None else reach, float)
     axes.barh(places, values, 0.36, color=colours)
     if reach is not None:
+        axes.hlines(places, lows, highs, color="white", linewidth=3)
         axes.hlines(places, lows, highs, color=ink(), linewidth=1)
     low, high = lows.min(initial=0), highs.max(initial=0)
     span = high - low or 1
     axes.set_ylim(len(labels) - 0.6 if labels else 1, -0.9)
-    axes.set_xlim(low - 0.03 * span * (low < 0), high + 0.4 * span)
+    axes.set_xlim(low - 0.03 * span * (low < 0), high + span * _room(texts, frame.panel_width(axes)))
     for place, label, end, text in zip(places.tolist(), labels, highs, texts, strict=True):
         from_left = axes.get_yaxis_transform()
-        axes.text(0.005, place - 0.24, short(label, 70), transform=from_left, fontsize=8.5, **as_text(label))
-        axes.text(max(end, 0) + 0.015 * span, place, text, va="center", fontsize=8.5, color=ink(FAINT))
+        axes.text(
+            0.005,
+            place - 0.24,
+            short(label, int(16 * (frame.panel_width(axes) + 0.4))),
+            transform=from_left,
+            fontsize=8.8,
+            **as_text(label),
+        )
+        axes.text(max(end, 0) + 0.015 * span, place, text, va="center", fontsize=8.8, color=ink(FAINT))
+        frame.tip(axes, [label, text], y=(place - 0.6, place + 0.4))
     axes.set_yticks([])
     axes.spines["left"].set_visible(False)
     return axes
+
+
+def _room(texts: Sequence[str], inches: float) -> float:
+    """For the values at the bars' ends, as a share of the bars' own span."""
+    needed = 0.075 * max(map(len, texts), default=1)
+    return needed / max(inches + 0.4 - needed, 0.5)
 
 
 def gains_and_losses(

@@ -10,9 +10,10 @@ from matplotlib.patches import Patch
 from ..base import inputs
 from ..base.errors import SpacerError, shown
 from ..base.words import percent, points, spoken
+from ..questions import reading
 from ..questions.play_scene import SceneResult
-from ..sweeps import reading
 from . import frame, panels, rows
+from .distributions import done_by
 from .style import DEGREE_COLOURS, ink, name_ticks, percent_axis, short, whole_axis
 
 GOOD = (DEGREE_COLOURS["critical_success"], DEGREE_COLOURS["success"], "#009E73", "#332288")
@@ -43,19 +44,23 @@ def endings(result: SceneResult, *, ax: Any = None) -> frame.Chart:
         legend.append((Patch(**style), f"{spoken(name) or 'unresolved'}: {percent(chances[name], 1)}"))
         left = left + widths
     for place, total in zip(places, left, strict=True):
-        words = percent(total, 1)
+        words, here = percent(total, 1), {name: result.ends_at(steps[place], name) for name in chances}
+        told = (f"{spoken(name) or 'unresolved'}: {percent(each)}" for name, each in here.items() if each)
+        frame.tip(
+            axes, [f"ends at {spoken(steps[place])}: {percent(total)}", *told], y=(place - 0.5, place + 0.5)
+        )
         axes.annotate(
-            words, (total, place), (3, 0), textcoords="offset points", va="center", size=8, color=ink()
+            words, (total, place), (3, 0), textcoords="offset points", va="center", size=8.8, color=ink()
         )
     labels = [short(spoken(step), 18) for step in steps]
     name_ticks(axes.yaxis, places, labels)
-    axes.set(xlim=(0, min(1.0, left.max()) * 1.16 or 1), ylim=(len(steps) - 0.4, -0.6))
+    axes.set(xlim=(0, min(1.0, left.max()) * 1.25 or 1), ylim=(len(steps) - 0.4, -0.6))
     axes.set_xticks([tick for tick in axes.get_xticks() if tick <= min(1, axes.get_xlim()[1])])
     percent_axis(axes.xaxis)
     frame.label(axes, "Chance that the scene ends at this step", grid="x")
     sizes = {"left": 0.3 + 0.075 * max(map(len, labels)), "height": max(1.2, 0.36 * len(steps))}
     title = f"Where it ends: {result.scene.name}"
-    return frame.finish([axes], title, " ".join([*result.notes, result.method]), legend, **sizes)  # type: ignore[arg-type]
+    return frame.finish([axes], title, result.footnote, legend, **sizes)  # type: ignore[arg-type]
 
 
 @frame.styled
@@ -74,12 +79,13 @@ def frames(result: SceneResult, *, ax: Any = None) -> frame.Chart:
     ):
         (line,) = axes.step(xs, [0, *table[column]], where="post", clip_on=False, **style)
         legend.append((line, name))
+    frame.tips_along(axes, done_by(table, "frames"))
     axes.set_ylim(0, 1)
     whole_axis(axes.xaxis)
     percent_axis(axes.yaxis)
     frame.label(axes, "Within so many frames", "Chance")
     title = f"How long it takes: {result.scene.name}"
-    return frame.finish([axes], title, " ".join([*result.notes, result.method]), legend)
+    return frame.finish([axes], title, result.footnote, legend)
 
 
 @frame.styled

@@ -19,11 +19,11 @@ from ..base.words import printable
 # Warm and pale for failure, cool and dark for success, and darker for a critical. So all four differ in grey.
 DEGREE_COLOURS = {
     "critical_failure": "#D9730D",
-    "failure": "#F6D08A",
+    "failure": "#F0BE62",
     "success": "#2479B5",
     "critical_success": "#0A2F57",
 }
-OTHER_COLOURS = ("#009E73", "#CC79A7", "#222222", "#999999", "#882255", "#999933", "#332288")
+OTHER_COLOURS = ("#007A5A", "#DD8FBB", "#222222", "#888888", "#882255", "#999933", "#332288")
 MARKERS = "os^DvPX<>"
 INK = "#222222"
 LOSS, GAIN = "#F0A43C", "#12507F"

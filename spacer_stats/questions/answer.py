@@ -65,14 +65,20 @@ class Answer(Readable):
         return explanation.headline(self._check, self.difficulty)
 
     @property
+    def _how(self) -> str:
+        return f"{self.trials:,} trials, seed {self.seed}" if self.trials else "Exact"
+
+    @property
     def method(self) -> str:
-        how = f"{self.trials:,} trials, seed {self.seed}" if self.trials else "Exact"
         label = "Degrees" if self.rules.chance_titles.keys() & set(CRITICALS) else "Criticals"
-        return f"Rules: {self.rules.name}. {label}: {crit_reading(self._check.situation.rules)}. {how}."
+        return f"Rules: {self.rules.name}. {label}: {crit_reading(self._check.situation.rules)}. {self._how}."
 
     @property
     def footnote(self) -> str:
-        return f"Helpers: {explanation.team_words(self._check.helpers)}. {self.method}"
+        """For a chart, which shows no criticals."""
+        return (
+            f"Helpers: {explanation.team_words(self._check.helpers)}. Rules: {self.rules.name}. {self._how}."
+        )
 
     @property
     def caption(self) -> str:

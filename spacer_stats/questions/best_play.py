@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..base import limits
-from ..base.errors import SpacerError
+from ..base.errors import TooLargeError
 from ..engines.exact.best import Solution
-from ..engines.exact.states import EMPTY, TooLargeError
+from ..engines.exact.states import EMPTY
 from ..engines.runs import Place, Runs
 from ..scenes.choices import Choices, Planned
 from ..scenes.loading import Scene
@@ -31,7 +31,7 @@ class BestPlay:
         try:
             self.solution = best = Solution(Choices(self.scene.play, counts_attempts), self.max_attempts)
         except TooLargeError as error:
-            raise SpacerError(
+            raise TooLargeError(
                 f"This scene is too large for best play, with or without trials: it has {error.what}. "
                 "Hold its values in a smaller range, or name some leads and helpers."
             ) from None

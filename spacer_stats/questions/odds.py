@@ -14,7 +14,7 @@ from ..chance.intervals import around_chance
 from ..chance.metrics import CHANCES, CURVE
 from ..checks.check import Check, resolve
 from ..checks.consequences import Aftermath, retries_of
-from ..checks.options import Options
+from ..checks.options import Options, asks_who
 from ..checks.rollers import Participant
 from ..checks.situation import Situation
 from ..engines import exact, sampled
@@ -96,6 +96,7 @@ class Odds(Answer):
         return aligned(rows + self._effect_rows()) + [note] * is_partial
 
 
+@asks_who
 def odds(
     action: str,
     who: Participant,

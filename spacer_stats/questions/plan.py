@@ -95,7 +95,7 @@ class Plan(Readable):
     def how_far(self) -> str:
         """What the rules achieve."""
         if not self.rules:
-            return "We found no few simple rules that gain much. The plan's table has every choice." * bool(
+            return "We found no simple rules that gain much. The plan's table has every choice." * bool(
                 self.gain
             )
         return (

@@ -22,6 +22,7 @@ MOST_RULES, MOST_SPLITS, MOST_VALUES = 6, 12, 3
 WORTH_A_RULE = 0.02
 # Beyond a few visits a run is going round, and that must not drown out all the other states.
 MOST_VISITS = 5
+LEANING = 1e-4
 
 
 class Box(NamedTuple):
@@ -38,6 +39,9 @@ class RuleFinder:
         self.best, self.solution, self.found = best, best.solution, best.solution.decisions
         found, solution = self.found, self.solution
         self.loss = solution.best[found.owner] - solution.worth
+        # An option that seems as good as the plan's may only put it off, so lean towards the plan's.
+        self.loss = np.maximum(self.loss, LEANING * solution.worth)
+        self.loss[solution.chosen] = 0
         # Where the plan leaves a habit that seems as good, the habit waits for ever, and loses it all.
         waits = found.first[(solution.chosen != found.first) & solution.is_as_good[found.first]]
         self.loss[waits] = solution.worth[waits]

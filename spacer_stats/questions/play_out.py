@@ -15,7 +15,7 @@ from ..chance.metrics import ATTEMPTS, FRAMES, SUCCEEDED, UNRESOLVED, Metric
 from ..checks import dead_ends
 from ..checks.check import Check, resolve
 from ..checks.consequences import FIRST_SUCCESS, MAX_ATTEMPTS, UNTRIED, retries_of
-from ..checks.options import Options
+from ..checks.options import Options, asks_who
 from ..checks.rollers import Participant
 from ..checks.situation import Situation
 from ..engines import exact, sampled
@@ -96,11 +96,13 @@ class PlayOut(Answer):
 
     def by_attempt(self) -> "pd.DataFrame":
         """The chance that it is done, and that it has succeeded, by each attempt."""
-        import pandas as pd
+        from .table import table_of
 
         done, succeeded = (self._walk.by_turn(event).cumsum() for event in (OVER, FIRST_SUCCESS))
         chances = {"done": np.minimum(done, 1), "succeeded": np.minimum(succeeded, 1)}
-        return pd.DataFrame({"attempt": np.arange(1, len(done) + 1)} | chances)
+        return table_of(map(Metric, chances), {"attempt": np.arange(1, len(done) + 1)}, chances)[
+            ["attempt", *chances]
+        ]
 
     @property
     def warnings(self) -> list[str]:
@@ -130,6 +132,7 @@ class PlayOut(Answer):
         return [*self.warnings, *aligned(rows + self._effect_rows())]
 
 
+@asks_who
 def play_out(
     action: str,
     who: Participant,

@@ -1,15 +1,17 @@
 """Playing a scene, and its result as a reader sees it."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ..base.errors import SpacerError
+from ..base.errors import SpacerError, TooLargeError
 from ..base.files import PathLike, blaming
 from ..base.words import Readable, aligned, counted, listed, percent, printable, spoken
 from ..chance.intervals import around_chance
 from ..chance.metrics import Metric
 from ..checks.consequences import MAX_ATTEMPTS
 from ..checks.rulings import crit_reading
+from ..engines.exact.states import at_most
 from ..engines.sampling import Sampling
 from ..rules import RulesLike
 from ..scenes.consequences import NO_SUCCESS
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from .plan import Plan
+
+QUICK_STATES, QUICK_TRIALS = 300_000, 100_000
 
 
 class SceneResult(SceneFigures, Readable):
@@ -59,13 +63,21 @@ class SceneResult(SceneFigures, Readable):
         return "; ".join(dict.fromkeys(map(crit_reading, own))) or "none"
 
     @property
+    def _how(self) -> str:
+        return f"{self.trials:,} trials, seed {self.seed}" if self.trials else "Exact"
+
+    @property
     def method(self) -> str:
-        how = f"{self.trials:,} trials, seed {self.seed}" if self.trials else "Exact"
-        return f"Rules: {self.rules.name}. Criticals: {self.criticals}. {how}."
+        return f"Rules: {self.rules.name}. Criticals: {self.criticals}. {self._how}."
+
+    @property
+    def footnote(self) -> str:
+        """For a chart, which shows no criticals."""
+        return " ".join([*self.notes, f"Rules: {self.rules.name}. {self._how}."])
 
     @property
     def caption(self) -> str:
-        return " ".join([f"{self.scene.name}.", *self.notes, self.method])
+        return f"{self.scene.name}. {self.footnote}"
 
     @property
     def notes(self) -> list[str]:
@@ -113,7 +125,9 @@ class SceneResult(SceneFigures, Readable):
         )
         return [label, percent(chance), interval]
 
-    def lines(self) -> list[str]:
+    @property
+    def headline(self) -> list[str]:
+        """Success, the endings, and who is out."""
         rows = [self._row("success", self.success)]
         rows += [self._row("  with nobody out", self.clean_success)] if self.out else []
         rows.append(["endings", "", ""])
@@ -126,13 +140,16 @@ class SceneResult(SceneFigures, Readable):
                 ["out at the end", "", ""],
                 *(self._row(f"  {name}", each) for name, each in self.out.items()),
             ]
+        return aligned(rows)
+
+    def lines(self) -> list[str]:
         figures = {metric: values for metric, values in self.step_figures.items() if any(values)}
         table = [["", *map(spoken, self.scene.play.steps)]]
         table += [[self._step_label(metric), *map(metric.show, values)] for metric, values in figures.items()]
         brackets = " Brackets hold 95% intervals." * bool(self.trials)
         steps = ["By step, over all runs (a plain number is an average count)", *aligned(table)]
         plan = self.plan.lines() if self.best else []
-        return [self.scene.name, *aligned(rows), *steps, *plan, *self.notes, self.method + brackets]
+        return [self.scene.name, *self.headline, *steps, *plan, *self.notes, self.method + brackets]
 
     def _step_label(self, metric: Metric) -> str:
         labels = {self.column_of(name): f"ends as {spoken(name)}" for name in self.endings}
@@ -185,3 +202,10 @@ def play_scene(
     return SceneResult(
         load_scene(scene, rules=rules, party=party), sampling, attempts_allowed(max_attempts), play
     )
+
+
+def quick_result(scene: Scene, play: str = HABIT, *, seed: int, trials: int = QUICK_TRIALS) -> SceneResult:
+    """For a page or a panel, where somebody waits: exact if that is quick, and otherwise sampled."""
+    with suppress(TooLargeError), at_most(QUICK_STATES):
+        return play_scene(scene, play=play)
+    return play_scene(scene, play=play, trials=min(trials, QUICK_TRIALS), seed=seed)

@@ -11,7 +11,7 @@ from ..chance.degrees import DEGREES, PLAIN_SUCCESS, degrees_of, natural_kinds, 
 from ..checks.assistance import OneTotal
 from ..checks.check import Check, resolve
 from ..checks.explanation import headline
-from ..checks.options import Options
+from ..checks.options import Options, asks_who
 from ..checks.rollers import Participant, Roller, total_of
 from ..checks.situation import Situation
 from ..engines.sampled.bits import Bits
@@ -24,6 +24,7 @@ from ..rules import RulesLike
 TRIALS = 10_000
 
 
+@asks_who
 def roll(
     action: str,
     who: Participant,

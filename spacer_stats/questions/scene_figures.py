@@ -155,11 +155,16 @@ class SceneFigures:
         """The chance that the scene is `done`, and that it has `succeeded`, within each number of frames."""
         import pandas as pd
 
+        from .table import table_of
+
         table = pd.DataFrame(self._totals(FRAMES), dtype=float).reindex(columns=["", *self.endings])
         table = table.fillna(0).sort_index().cumsum()
         good = [name for name, is_good in self.scene.endings.items() if is_good]
         columns = {"done": table[list(self.endings)].sum(axis=1), "succeeded": table[good].sum(axis=1)}
-        return pd.DataFrame(columns).clip(upper=1).rename_axis("frames").reset_index()
+        chances = {name: each.clip(upper=1).to_numpy() for name, each in columns.items()}
+        return table_of(map(Metric, chances), {"frames": table.index.to_numpy()}, chances)[
+            ["frames", *chances]
+        ]
 
     def ends_at(self, step: str, ending: str) -> float:
         """The chance of that ending at that step. What is unresolved has an empty name."""

@@ -21,13 +21,28 @@ from ..rules import Rules
 METRICS = "metrics"
 # A sentence for the caption, the same in every row.
 NOTE = "note"
+# With no rows to hold them, the texts for the caption go in the attrs under this name.
+UNSAID = "unsaid"
 PLAYED = "played "
 EXACT, SAMPLED, CUT_OFF = "exact", "sampled", "some cut off"
+# The endings of the columns that stand beside a sampled figure.
+BESIDE = ("_low", "_high", "_exact")
+# What `success_on` says of an action whose failure may be tried again.
+FIRST_TRY, ANY_TRY = "first try", "any try"
 ESCAPES = str.maketrans({mark: f"%{ord(mark):02X}" for mark in "%,;:="})
 
 
 class Table(pd.DataFrame):
-    """A DataFrame whose metrics follow their columns when those are renamed."""
+    """A DataFrame that reads well in a cell, and whose metrics follow their columns if those are renamed."""
+
+    def __repr__(self) -> str:
+        with pd.option_context("display.max_colwidth", None):
+            return super().__repr__()
+
+    def _repr_html_(self) -> str | None:
+        from .reading import in_a_cell
+
+        return in_a_cell(self) or super()._repr_html_()  # type: ignore[misc]
 
     @property
     def _constructor(self) -> type["Table"]:
@@ -88,7 +103,7 @@ def _read(text: str) -> list[Metric]:
 
 
 def _notes(table: pd.DataFrame) -> Any:
-    return table[METRICS].unique() if METRICS in table else [table.attrs.get(METRICS, "")]
+    return table[METRICS].unique() if METRICS in table and len(table) else [table.attrs.get(METRICS, "")]
 
 
 def flags_in(table: pd.DataFrame) -> list[list[str]]:
@@ -141,6 +156,10 @@ def table_of(metrics: Iterable[Metric], *parts: Mapping[str, Any], sampling: Sam
         columns[name] = pd.array(np.full(rows, getattr(sampling, name)), dtype="Int64")
     table = Table(columns, pd.RangeIndex(rows), copy=False)
     table.attrs[METRICS] = about[METRICS]
+    if not rows:
+        table.attrs[UNSAID] = {
+            name: each for part in parts for name, each in part.items() if isinstance(each, str)
+        }
     return table
 
 

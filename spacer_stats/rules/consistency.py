@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
+from functools import lru_cache
 
 from pydantic import ValidationError
 
@@ -105,11 +106,18 @@ def _check_no_strays(table: str, entries: Mapping[str, object]) -> None:
     for home, model in HOMES.items():
         keys = model.known_keys()
         for name, value in entries.items():
-            near = get_close_matches(plain_name(name), [key for key in keys if "_" in key], n=1, cutoff=0.9)
-            if near or (name in keys and name != "bonus" and _could_be_set(model, name, value)):
+            if _is_near_a_key(name, home) or (
+                name in keys and name != "bonus" and _could_be_set(model, name, value)
+            ):
                 raise SpacerError(
                     f"{table}.{name}: this is a setting, and belongs {home}, not under [{table}]."
                 )
+
+
+@lru_cache(maxsize=1024)
+def _is_near_a_key(name: str, home: str) -> bool:
+    keys = [key for key in HOMES[home].known_keys() if "_" in key]
+    return bool(get_close_matches(plain_name(name), keys, n=1, cutoff=0.9))
 
 
 def _could_be_set(model: type[Model], key: str, value: object) -> bool:
@@ -171,8 +179,7 @@ def _check_action(rules: Rules, key: str, action: Action) -> None:
 
 
 def _check_effect(rules: Rules, key: str, effect: Effect) -> None:
-    near = get_close_matches(effect.add, rules.effects, n=1, cutoff=0.8)
-    if near and effect.add not in rules.effects:
+    if effect.add not in rules.effects and (near := get_close_matches(effect.add, rules.effects, 1, 0.8)):
         raise SpacerError(
             f"{key}.add: Unknown effect {effect.add!r}. Did you mean {near[0]!r}? "
             f"If it is new, declare it under [effects]: {effect.add} = {{}}"

@@ -4,7 +4,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 
 from ..base import inputs, limits
 from ..base.errors import SpacerError, hint, shown
-from ..base.files import PathLike, as_path, blaming, read_toml
+from ..base.files import PathLike, as_path, blaming, note_input, read_toml
 from ..base.inputs import plain_name
 from .consistency import check_consistency
 from .formats import up_to_date
@@ -55,6 +55,15 @@ def nested(overrides: Mapping[str, Any]) -> dict[str, Any]:
             value = {part.strip(): value}
         changes = merged_settings(changes, value)
     return changes
+
+
+def leaves(settings: Mapping[str, Any], above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each value that is no table, with the keys that lead to it."""
+    for key, value in settings.items():
+        if isinstance(value, dict) and value:
+            yield from leaves(value, (*above, key))
+        else:
+            yield (*above, key), value
 
 
 def combinations_of(settings: object, times: int = 1) -> list[dict[str, Any]]:
@@ -151,6 +160,7 @@ def find_rules(source: object, folder: Path) -> str | Path:
         return plain_name(source)
     path = folder / as_path(source, "A rule set that is not a shipped one")
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        note_input(path)  # a page that follows its files must see this one come
         nearby = sorted(each.name for each in folder.glob("*.toml") if each.name != "pyproject.toml")
         raise SpacerError(
             f"No rule set or file {str(path)!r}. {hint(Path(str(source)).name, [*shipped_names(), *nearby])}"

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from ..base import inputs, limits
@@ -104,10 +104,14 @@ class Rules(Settings):
         """The checks in which a character can have a level, and the highest level of each."""
         return {name: check.skill_levels for name, check in self.checks.items() if check.skill_levels}
 
+    @cached_property
+    def _askable(self) -> list[str]:
+        return [*self.actions, *self.check_names]
+
     def action(self, name: object) -> tuple[str, Action]:
         """An action and its proper name. A plain check is an action with no consequences."""
-        key = inputs.named(name, [*self.actions, *self.check_names], "action or statistic")
-        return key, self.actions.get(key) or Action.model_construct(check=key, frames=0)
+        key = inputs.named(name, self._askable, "action or statistic")
+        return key, self.actions.get(key) or _plain_check(key)
 
     @cached_property
     def _by_action(self) -> dict[str, "Rules"]:
@@ -205,6 +209,11 @@ class Rules(Settings):
 
     def __str__(self) -> str:
         return self.name
+
+
+@lru_cache(maxsize=256)
+def _plain_check(key: str) -> Action:
+    return Action.model_construct(check=key, frames=0)
 
 
 def _changes(key: str, old: Any, new: Any) -> Iterator[tuple[str, Any, Any]]:

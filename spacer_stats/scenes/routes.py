@@ -13,7 +13,7 @@ def _always_leads(ways: Iterable[Way]) -> bool:
     return any(way.when is None for way in ways)
 
 
-def _possible_degrees(step: Step) -> list[int]:
+def possible_degrees(step: Step) -> list[int]:
     if not step.teams:
         return [PLAIN_SUCCESS]
     criticals = step.teams.situation.rules.critical_degrees
@@ -27,13 +27,13 @@ def _falls_through(step: Step, is_last: bool) -> bool:
     repeats = is_last and step.action.max_attempts is None and step.who not in (EACH, TOGETHER)
     stays = all(
         _always_leads(step.table.row(degree).next) or (repeats and step.again_after(degree))
-        for degree in _possible_degrees(step)
+        for degree in possible_degrees(step)
     )
     return step.table.when is not None or not stays
 
 
 def _require_stated_failure(step: Step) -> None:
-    for degree in (each for each in _possible_degrees(step)[::-1] if each < PLAIN_SUCCESS):
+    for degree in (each for each in possible_degrees(step)[::-1] if each < PLAIN_SUCCESS):
         repeats = step.action.by_degree[degree].again and step.action.max_attempts is None
         if not repeats and not step.table.row_for(degree):
             name = DEGREES[degree]
@@ -79,6 +79,6 @@ def idle_settings(steps: Mapping[str, Step], clock_is_stopped: bool) -> Iterator
         where, rules = f"at {spoken(name)}", step.rules.name
         if step.teams and step.table.helpers and not step.teams.situation.most_helpers:
             yield f"Nobody helps {where}, because it takes no help under {rules}."
-        for degree in sorted(set(range(4)) - set(_possible_degrees(step))):
+        for degree in sorted(set(range(4)) - set(possible_degrees(step))):
             if getattr(step.table, DEGREES[degree]):
                 yield f"There is no {spoken(DEGREES[degree])} {where} under {rules}, so its row is not used."

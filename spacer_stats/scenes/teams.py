@@ -93,10 +93,11 @@ class Teams:
         self.sheets = {who: self._columns_of(who) for who in dict.fromkeys([*leads, *self.helpers])}
 
     @property
-    def has_formula(self) -> bool:
-        """Whether the difficulty is more than a number or a name for one."""
+    def fixed_difficulty(self) -> int | None:
+        """The difficulty, if it is a number or a name for one, and no formula."""
         text = self.table.difficulty or "0"
-        return not inputs.looks_like_number(text) and inputs.plain_name(text) not in self._named_difficulties
+        is_fixed = inputs.looks_like_number(text) or inputs.plain_name(text) in self._named_difficulties
+        return next((int(each.value({})) for each in self.difficulties.values() if is_fixed), None)
 
     @property
     def _named_difficulties(self) -> dict[str, int]:

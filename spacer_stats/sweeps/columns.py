@@ -12,13 +12,11 @@ from ..checks.check import Check
 from ..checks.explanation import opponent_words, team_words
 from ..checks.rollers import Roller, roller_for, sheet_of
 from ..checks.situation import Situation
-from ..questions.table import provenance
+from ..questions.table import FIRST_TRY, provenance
 from .grid import Lineup, Team
 from .measure import Columns, difficulty_numbers
 
 MATCHING = "as good as the primary"
-# What `success_on` says of an action whose failure may be tried again.
-FIRST_TRY, ANY_TRY = "first try", "any try"
 TEXT: Any = pd.Series([""]).dtype
 UNUSED: dict[str, Any] = {
     "opponent": None,
@@ -112,6 +110,7 @@ def _about_helpers(check: Check, team: Team | None) -> Columns:
         score, words, rules = team.score, f"score {team.score}", check.situation.rules
         helper = roller_for(sheet_of(score, "helper", rules), check.situation.helper_checks[0], rules)
         roll = roll_words(helper)
+    words = words if check.situation.rules.assistance else ""
     return {"helper_count": len(check.helpers), "helper_score": score, "helpers": words, "helper_roll": roll}
 
 

@@ -20,11 +20,10 @@ from ..engines.contests import Contest
 from ..engines.sampled.blocks import require_rollable
 from ..engines.sampling import Sampling
 from ..questions.play_out import PlayOut
+from ..questions.table import BESIDE
 from .grid import Lineup
 
 Columns = dict[str, Any]
-# The endings of the columns that stand beside a sampled figure.
-BESIDE = ("_low", "_high", "_exact")
 # Where we ask hundreds of questions of our own accord, each may follow only so many ways for retries to go.
 QUICK_STATES = 20_000
 

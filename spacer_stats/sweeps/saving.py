@@ -1,5 +1,6 @@
 """Tables as the files that their endings promise. No cell ever runs as a formula."""
 
+import html
 import io
 import zipfile
 from collections.abc import Callable
@@ -9,22 +10,41 @@ from typing import TYPE_CHECKING, Any
 from ..base import limits
 from ..base.inputs import looks_like_number
 from ..base.outputs import OUR_MARK, require_ending
-from ..base.words import markdown, markdown_table
+from ..base.words import markdown, markdown_table, printable
 from ..rules.loading import settings_words
 
 if TYPE_CHECKING:
     import pandas as pd
 
 WORKBOOK_ROWS = 2**20 - 1
+# The column of a GM screen that holds runs of scores.
+SCORES = "scores"
+PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{caption}</title>
+<style>
+body {{ font: 1rem/1.4 system-ui, sans-serif; }}
+table {{ border-collapse: collapse; }}
+th, td {{ padding: .2rem .6rem; border-bottom: 1px solid #ccc; }}
+</style>
+{table}
+<p>{caption}</p>
+"""
 
 
 def table_bytes(table: "pd.DataFrame", path: Path) -> bytes:
-    ending = require_ending(path, (".csv", ".xlsx", ".md", ".txt"), "a table")
-    return {".xlsx": _workbook, ".md": _markdown}.get(ending, csv_bytes)(table)
+    ending = require_ending(path, (".csv", ".xlsx", ".md", ".html", ".txt"), "a table")
+    return {".xlsx": _workbook, ".md": _markdown, ".html": _page}.get(ending, csv_bytes)(table)
 
 
 def csv_bytes(table: "pd.DataFrame") -> bytes:
     safe = _with_texts(table, safe_cell).set_axis(list(map(safe_cell, table.columns)), axis=1)
+    if SCORES in safe:
+        # A spreadsheet would take 12-13 for a date, but not with a dash.
+        safe[SCORES] = safe[SCORES].replace(r"^(\d+)-(\d+)$", r"\1–\2", regex=True)
     return spreadsheet_bytes(safe.to_csv(index=False, lineterminator="\n"))
 
 
@@ -49,7 +69,10 @@ def _with_texts(table: "pd.DataFrame", write: Callable[[object], str]) -> "pd.Da
     table = table.copy(deep=False)
     for place, dtype in enumerate(table.dtypes):
         if dtype.kind not in "iufb":
-            table.isetitem(place, table.iloc[:, place].astype(object).map(write, na_action="ignore").array)
+            # A column of text has few different values, which need writing only once each.
+            column = table.iloc[:, place]
+            column = column if dtype.name == "object" else column.astype("category")
+            table.isetitem(place, column.map(write, na_action="ignore").astype(object).array)
     return table
 
 
@@ -73,8 +96,16 @@ def _workbook(table: "pd.DataFrame") -> bytes:
 
 
 def _markdown(table: "pd.DataFrame") -> bytes:
-    from .reading import caption, rows_of, shown_columns
+    from ..questions.reading import caption, rows_of, shown_columns
 
     names = shown_columns(table)
     rows = rows_of(table, names, len(table))
     return "\n".join([*markdown_table(names, rows), "", markdown(caption(table, names)), ""]).encode()
+
+
+def _page(table: "pd.DataFrame") -> bytes:
+    from ..questions.reading import as_html, caption, shown_columns
+
+    names = shown_columns(table)
+    note = html.escape(printable(caption(table, names)))
+    return PAGE.format(table=as_html(table, names, len(table)), caption=note).encode()

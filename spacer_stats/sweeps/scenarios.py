@@ -67,6 +67,7 @@ class Shift(NamedTuple):
     new: float
     is_chance: bool
     cut_off: tuple[bool, ...] = (False, False)
+    is_legal: bool = True  # whether players can have its scores
 
     @property
     def size(self) -> float:

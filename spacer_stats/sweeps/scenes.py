@@ -18,12 +18,11 @@ from ..checks.consequences import MAX_ATTEMPTS
 from ..engines.sampling import Sampling
 from ..questions.play_out import attempts_allowed
 from ..questions.play_scene import SceneResult
-from ..questions.table import NOTE, Table, table_of
+from ..questions.table import BESIDE, NOTE, Table, table_of
 from ..rules import RulesLike
 from ..rules.loading import combinations_of
 from ..scenes.loading import PartyLike, Scene, Source, load_scene
 from ..scenes.schema import BEST, HABIT
-from .measure import BESIDE
 from .sweep import setting_column
 
 
@@ -81,6 +80,10 @@ def sweep_scene(
     playing.setdefault("threads", 1 if executor else None)
     how = Playing.of(**playing)
     scene, changes = load_scene(scene, rules=rules, party=party), combinations_of(settings)
+    if scene.source.overrides.keys() & settings.keys():
+        # Its name must not claim a value that the rows replace.
+        kept = {key: each for key, each in scene.source.overrides.items() if key not in settings}
+        scene = Scene(scene.source._replace(overrides=kept))
     # Every row is checked before any is played.
     sources, sampling = [load_scene(scene, change).portable for change in changes], how.sampling
     with farmed_out(partial(_row, how), sources, executor, "Sweeping") as results:

@@ -39,6 +39,16 @@ def difficulty_range(rules: Rules) -> range:
     return range(low - 2 * step + stride, high + 2 * step + 1, stride)
 
 
+def screen_difficulties(rules: Rules, key: str) -> list[int]:
+    """Those that the game names or, with few, round ones: 5 to 30 on a d20. An action's own is among them."""
+    low, middle, _ = usual_difficulties(rules)
+    own, named = rules.action(key)[1].difficulty, set(rules.difficulties.values())
+    steps = (
+        range(low - (middle - low), low + 5 * (middle - low), middle - low) if len(named) in (0, 2, 3) else ()
+    )
+    return sorted({*named, *steps, *([] if own is None else [rules.difficulty(own)])})
+
+
 def plain_check(rules: Rules) -> str:
     """A statistic to stand for them all: a bare score rolls each alike."""
     return next(iter(rules.statistics))
@@ -70,6 +80,12 @@ def legal_scores(rules: Rules) -> range:
     if rules.creation is None:
         return rules.scores
     return range(rules.starting_score, rules.creation.highest_levelled_score + 1)
+
+
+def legal_steps(rules: Rules) -> list[int]:
+    """The lowest of those scores for each modifier."""
+    legal = legal_scores(rules)
+    return [score for score in sorted({legal[0], *rules.first_scores}) if score in legal]
 
 
 def spread_out(scores: Sequence[int], most: int = 31) -> list[int]:

@@ -271,11 +271,11 @@ def test_never_succeeds_is_said_only_of_what_never_does(rules, action, difficult
 def test_a_caption_names_the_rules_the_team_and_the_method_of_its_rows(rules):
     team = {"helper_count": 1, "helper_score": 13} if can_be_helped(rules) else {}
     table = ss.sweep("strength", score=14, difficulty=[10, 15], rules=rules, trials=300, seed=5, **team)
-    caption = " ".join(
-        " ".join(text.get_text() for text in ss.plots.curves(table, "difficulty").figure.texts).split()
-    )
-    helpers, trials, seed = read(r"Helpers: (none|score \d+)\. (\d+) trials a team, seed (\d+)", caption)
-    asked = {"helpers": numbers(helpers), "trials": trials, "seed": seed, "rules": rules}
+    chart = ss.plots.curves(table, "difficulty", metric=["success", "critical_success"])
+    caption = " ".join(" ".join(text.get_text() for text in chart.figure.texts).split())
+    helpers, trials, seed = read(r"(?:Helpers: (none|score \d+)\. )?(\d+) trials a team, seed (\d+)", caption)
+    assert bool(helpers) == bool(rules.assistance)
+    asked = {"helpers": numbers(helpers or ""), "trials": trials, "seed": seed, "rules": rules}
     assert table["success"][1] == ss.odds("strength", 14, difficulty=15, **asked).success
     up, down = rules.criticals.success_margin, rules.criticals.failure_margin
     assert "Criticals: none" in caption or f"margins {f'+{up}' if up else 'off'}/{-down or 'off'}" in caption

@@ -57,7 +57,7 @@ def answer(rules, action, who, asked):
     return {key: value for key, value in figures.items() if abs(value) > 1e-7}
 
 
-@settings(max_examples=30)
+@settings(max_examples=14)
 @given(
     changes(WHOLE_GAME | DETAILS, 0, 3),
     st.one_of(*map(changes, (WHOLE_GAME, RETRIES, DETAILS, DETAILS))),

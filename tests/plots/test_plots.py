@@ -41,7 +41,7 @@ def test_curves_draw_sampled_points_and_intervals_over_exact_lines():
     assert "100%" in ticks(hard.yaxis)
     assert all(
         words in caption(hard)
-        for words in ("spacer", "amplify", "Helpers: score 12", "1,000 trials", "seed 7")
+        for words in ("spacer", "Rules: spacer", "Helpers: score 12", "1,000 trials", "seed 7")
     )
     assert dict(matplotlib.rcParams) == theme
 
@@ -132,7 +132,7 @@ def test_bars():
 def test_a_chart_can_go_on_your_own_axes():
     _, own = pyplot.subplots()
     assert plots.curves(ss.sweep("cool", difficulty=15), ax=own) is own
-    assert "amplify" in own.texts[0].get_text()
+    assert "Rules: spacer" in own.texts[0].get_text()
     for wrong, message in [
         ({"ax": own}, "needs 4 panels"),
         ({"x": "scroe"}, "'score'"),

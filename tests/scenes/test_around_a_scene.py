@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import spacer_stats as ss
-from spacer_stats.sweeps.reading import rows_of
+from spacer_stats.questions.reading import rows_of
 from tests import oracle
 
 # Two tries each, at most, so its chance is easy to work out.

@@ -1,16 +1,18 @@
 """What a change of rules does: to the settings, to who may act, to the odds and to the findings."""
 
+from collections.abc import Iterable
 from typing import Any
-
-import pandas as pd
 
 from ...base.errors import SpacerError
 from ...base.files import PathLike
 from ...base.progress import tracked
 from ...base.words import Readable, aligned, counted
+from ...chance.degrees import CRITICALS
+from ...checks.changes import changes_in_words
 from ...checks.description import changed_settings
 from ...checks.rulings import crit_reading
 from ...engines.sampling import Sampling
+from ...questions.table import Table
 from ...rules import Rules, RulesLike, load_rules
 from ...rules.loading import told_apart
 from ...scenes.loading import Scene
@@ -18,61 +20,70 @@ from ...sweeps.scenarios import SHIFT_HEADER, Scenario, Shift, worst_first
 from ..findings import search
 from .permissions import changed_permissions
 from .probes import actions_to_probe
+from .repeats import merged_repeats
 from .scenes import SceneComparison
 from .shifts import shifts_in
 
 SHOWN = 12
 SHIFTS = ["scenario", "metric", "old", "new", "change", "is_chance", *Scenario._fields, "cut_off"]
+CHANGES = ["what", "was", "now"]
 SETTINGS = ["setting", "old", "new"]
 
 
 class Comparison(Readable):
-    """Four tables of what differs: `settings`, `permissions`, `shifts` in the odds, and `findings`."""
+    """Tables of what differs: `changes` in words, `settings`, `permissions`, `shifts` and `findings`."""
 
     def __init__(self, old: Rules, new: Rules, scene: SceneComparison | None = None) -> None:
         self.old, self.new, self.scene = old, new, scene
-        self.settings = pd.DataFrame(changed_settings(old, new), columns=SETTINGS)
-        self.permissions = pd.DataFrame({"change": [each.text for each in changed_permissions(old, new)]})
+        self.changes = Table(changes_in_words(old, new), columns=CHANGES)
+        self.settings = Table(changed_settings(old, new), columns=SETTINGS)
+        self.permissions = Table({"change": [each.text for each in changed_permissions(old, new)]})
         with tracked(actions_to_probe(old, new), "Comparing") as keys:
             found = [shifts_in(key, old, new) for key in keys]
         self._shifts = worst_first(shift for shifts, _ in found for shift in shifts)
         self.questions = sum(asked for _, asked in found)
-        self.shifts = pd.DataFrame(map(_row, self._shifts), columns=SHIFTS)
-        self.findings = _changed_findings(old, new)
+        self.shifts = Table(map(_row, self._shifts), columns=SHIFTS)
+        self.findings = changed_findings(old, new)
+
+    def caption_for(self, metrics: Iterable[str]) -> str:
+        readings = ", then ".join(dict.fromkeys(map(crit_reading, (self.old, self.new))))
+        criticals = f" Criticals: {readings}." * (not set(CRITICALS).isdisjoint(metrics))
+        return f"From {self.old.name} to {self.new.name}.{criticals} Exact."
+
+    def largest(self, count: int = SHOWN, only_chances: bool = False) -> Table:
+        """Among scores that players can have, if any of those moved. Repeats are merged into one row."""
+        chosen = merged_repeats([each for each in self._shifts if each.is_chance or not only_chances], count)
+        return Table(map(_row, chosen), columns=SHIFTS)
 
     @property
-    def caption(self) -> str:
-        readings = dict.fromkeys(map(crit_reading, (self.old, self.new)))
-        return f"From {self.old.name} to {self.new.name}. Criticals: {', then '.join(readings)}. Exact."
+    def largest_in_words(self) -> list[list[str]]:
+        return [each.words(self.new.chance_titles) for each in merged_repeats(self._shifts, SHOWN)]
 
-    def largest(self, count: int = SHOWN, only_chances: bool = False) -> pd.DataFrame:
-        """The largest shifts, taking the actions in turn so that one cause does not fill the list."""
-        shifts = self.shifts[self.shifts["is_chance"].astype(bool)] if only_chances else self.shifts
-        distinct = shifts.drop_duplicates(["action", "metric"])
-        turn = distinct.groupby("action", sort=False).cumcount().sort_values(kind="stable")
-        return distinct.loc[turn.index[:count].sort_values()]
+    @property
+    def scope(self) -> str:
+        """What was asked, and how much of it moved."""
+        asked = f"the {counted(self.questions, 'question')} that both rule sets answer"
+        if self._shifts:
+            among = "" if any(each.is_legal for each in self._shifts) else ", but none"
+            moved = f"{counted(len(self._shifts), 'figure')} moved in {asked}"
+            return f"{moved}{among or '. These are the largest shifts'} among scores that players can have."
+        if not self.questions:
+            return "The two have too little in common for any odds to be compared."
+        return (
+            f"Apart from that, the odds are the same in {asked}."
+            if len(self.permissions)
+            else f"No figure has moved in {asked}."
+        )
 
     def lines(self) -> list[str]:
-        lines = [self.caption, "", "Settings that differ" if len(self.settings) else "No setting differs."]
+        lines = [self.caption_for(self.largest()["metric"]), "", *["What changed"] * bool(len(self.changes))]
+        for what, was, now in self.changes.to_numpy():
+            lines += [f"  {what}", f"    was: {was}", f"    now: {now}"]
+        lines.append("Settings that differ" if len(self.settings) else "No setting differs.")
         lines += aligned([[key, old, "->", new] for key, old, new in self.settings.to_numpy()])
         if len(self.permissions):
             lines += ["", "Who may act, and what may be built", *aligned(self.permissions.values.tolist())]
-        asked = f"the {counted(self.questions, 'question')} that both rule sets answer"
-        if self._shifts:
-            moved = counted(len(self._shifts), "figure")
-            lines += ["", f"Each action's largest shifts ({moved} moved in {asked})"]
-            lines += aligned(
-                [
-                    SHIFT_HEADER,
-                    *(self._shifts[place].words(self.new.chance_titles) for place in self.largest().index),
-                ]
-            )
-        elif not self.questions:
-            lines += ["", "The two have too little in common for any odds to be compared."]
-        elif len(self.permissions):
-            lines += ["", f"Apart from that, the odds are the same in {asked}."]
-        else:
-            lines += ["", f"No figure has moved in {asked}."]
+        lines += ["", self.scope, *(aligned([SHIFT_HEADER, *self.largest_in_words]) if self._shifts else [])]
         lines += ["", "Findings" if len(self.findings) else "No finding appears or vanishes."]
         lines += [f"  {row.status}: {row.finding}" for row in self.findings.itertuples()]
         if self.scene:
@@ -83,7 +94,7 @@ class Comparison(Readable):
 
 
 def _row(shift: Shift) -> tuple[Any, ...]:
-    scenario, metric, old, new, is_chance, cut_off = shift
+    scenario, metric, old, new, is_chance, cut_off, _ = shift
     return str(scenario), metric, old, new, new - old, is_chance, *scenario, any(cut_off)
 
 
@@ -107,7 +118,7 @@ def compare(
     return Comparison(old, new, None if scene is None else SceneComparison(scene, old, new, sampling))
 
 
-def _changed_findings(old: Rules, new: Rules) -> pd.DataFrame:
+def changed_findings(old: Rules, new: Rules) -> Table:
     """A finding vanishes only if none of its trouble is left. Otherwise it eases, and tells what is."""
     before, after = ({each.key: each for each in search(rules)} for rules in (old, new))
     was_listed, is_listed = ([key for key in found if not found[key].is_slight] for found in (before, after))
@@ -118,4 +129,4 @@ def _changed_findings(old: Rules, new: Rules) -> pd.DataFrame:
     for key in (key for key in was_listed if key not in is_listed):
         changes.append(("eases", after[key]) if key in after else ("vanishes", before[key]))
     rows = [(status, each.severity, each.kind, each.subject, each.sentence) for status, each in changes]
-    return pd.DataFrame(rows, columns=["status", "severity", "kind", "subject", "finding"])
+    return Table(rows, columns=["status", "severity", "kind", "subject", "finding"])

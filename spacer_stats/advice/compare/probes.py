@@ -59,6 +59,11 @@ class Probe(NamedTuple):
     opponent_statistic: str | None = None
     bonus: int = 0
 
+    def is_legal(self, rules: Rules) -> bool:
+        people = [each for each in (self.primary, self.helper) if each]
+        scores = [*(each.score for each in people), *(each.statistic[1] for each in people if each.statistic)]
+        return all(score in legal_scores(rules) for score in scores if score is not None)
+
     def grid(self, rules: Rules) -> Grid:
         helper = self.helper and self.helper.under(rules)
         team: dict[str, Any] = {"helper_count": self.helper_count, "helper_score": helper}
@@ -173,7 +178,9 @@ class Probes:
 
     def _scores(self) -> list[int]:
         old, new = self.both
-        firsts = sorted({self.shared[0], *old.first_scores, *new.first_scores} & set(self.shared))
+        firsts = sorted(
+            {self.shared[0], legal_scores(new)[0], *old.first_scores, *new.first_scores} & set(self.shared)
+        )
         changed = [score for score in firsts if old.modifier_by_score[score] != new.modifier_by_score[score]]
         return sorted({*spread_out(firsts, 20), *spread_out(changed, 20)})
 

@@ -1,7 +1,5 @@
 """What a change of rules does to a scene."""
 
-import pandas as pd
-
 from ...base.files import PathLike
 from ...base.words import Readable, aligned, counted
 from ...chance.intervals import could_be_luck
@@ -9,6 +7,7 @@ from ...chance.metrics import ROUNDING
 from ...checks.consequences import MAX_ATTEMPTS
 from ...engines.sampling import Sampling
 from ...questions.play_scene import SceneResult
+from ...questions.table import Table
 from ...rules import Rules
 from ...scenes.loading import Scene, load_scene
 from ...sweeps.scenarios import SCENE, SHIFT_HEADER, Scenario, Shift
@@ -32,7 +31,7 @@ class SceneComparison(Readable):
             (each.metric, each.old, each.new, each.new - each.old, each.is_chance, self._is_sure(each))
             for each in self._shifts
         ]
-        self.table = pd.DataFrame(rows, columns=["metric", "old", "new", "change", "is_chance", "has_moved"])
+        self.table = Table(rows, columns=["metric", "old", "new", "change", "is_chance", "has_moved"])
 
     def _is_sure(self, shift: Shift) -> bool:
         trials = self.new.trials

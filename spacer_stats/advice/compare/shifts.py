@@ -77,7 +77,11 @@ class _Asker:
                 raise
             self.max_attempts = FEW_ATTEMPTS
             return self.shifts(pair)
-        return [*shifts(old, new, self.both, UNMOVED), *_reshaped(pair)]
+        is_legal = any(map(pair.probe.is_legal, self.both))
+        return [
+            each._replace(is_legal=is_legal)
+            for each in (*shifts(old, new, self.both, UNMOVED), *_reshaped(pair))
+        ]
 
     def furthest_shifts(self, pair: _Pair) -> list[Shift]:
         """Move the question to where the first tries differ most, or else to where each degree shows."""

@@ -16,7 +16,7 @@ from ...base.progress import progress
 from ...chance.degrees import Floats, Integers
 from ..runs import Column, Place, Play
 from .runs import Origins, WeightedRuns
-from .states import States, TooLargeError, grow
+from .states import States, grow, too_large
 
 # A state with less weight than the first is dropped, and play stops when less than the second is still going.
 NEGLIGIBLE, ALL_BUT_OVER = 1e-21, 1e-16
@@ -83,7 +83,7 @@ class Chain:
 
     def _add_rows(self, numbers: Integers, matrix: Any) -> None:
         if self.moves + matrix.nnz > limits.SCENE_MOVES:
-            raise TooLargeError(f"more than {limits.SCENE_MOVES:,} moves between its states")
+            raise too_large(f"more than {limits.SCENE_MOVES:,} moves between its states")
         self.row[numbers] = np.arange(self.rows, self.rows + len(numbers))
         for array, start, values in (
             (self.played, self.rows, numbers),

@@ -13,7 +13,7 @@ from ...chance.degrees import Floats, Integers
 from ..runs import Game, Option, Place
 from .chain import ALL_BUT_OVER
 from .runs import WeightedRuns
-from .states import States, TooLargeError, grow
+from .states import States, grow, too_large
 
 NO_CHOICE = -1
 
@@ -115,7 +115,7 @@ class Explorer:
             moves = to_results @ sparse.csr_array((chances, (rows, targets)), shape)
             self.moves += moves.nnz
             if self.moves > limits.SCENE_MOVES:
-                raise TooLargeError(f"more than {limits.SCENE_MOVES:,} moves between its states")
+                raise too_large(f"more than {limits.SCENE_MOVES:,} moves between its states")
             links = sparse.csr_array((np.ones(len(rows), bool), (origins, targets)), (size, shape[1]))
             self.batches.append((moves, some[owner], choice, links, some))
             grow(self.likeliest, self.states.count)

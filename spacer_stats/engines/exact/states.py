@@ -1,12 +1,14 @@
 """The states that a scene has come to, each under a number."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ...base import limits
-from ...base.errors import SpacerError
+from ...base.errors import TooLargeError
 from ...chance.degrees import Integers
 from ..runs import START, Column, Place, Runs, groups
 from .runs import Origins, TooManyOutcomesError, WeightedRuns, fingerprints, multiplier
@@ -14,18 +16,26 @@ from .runs import Origins, TooManyOutcomesError, WeightedRuns, fingerprints, mul
 EMPTY = -1
 STATES_AT_ONCE = 2**14
 Result = TypeVar("Result")
+_most = ContextVar("most states", default=limits.SCENE_STATES)
 
 
-class TooLargeError(SpacerError):
-    def __init__(self, what: str) -> None:
-        super().__init__(what)
-        self.what = what
+def too_large(what: str) -> TooLargeError:
+    error = TooLargeError(
+        f"This scene is too large to work out exactly: it has {what}. "
+        "Give trials (--trials 1000000) to sample it."
+    )
+    error.what = what
+    return error
 
-    def __str__(self) -> str:
-        return (
-            f"This scene is too large to work out exactly: it has {self.what}. "
-            "Give trials (--trials 1000000) to sample it."
-        )
+
+@contextmanager
+def at_most(states: int) -> Iterator[None]:
+    """A lower limit, for a caller who would sooner sample than wait."""
+    token = _most.set(states)
+    try:
+        yield
+    finally:
+        _most.reset(token)
 
 
 def grow(array: Any, size: int) -> None:
@@ -43,7 +53,7 @@ class States:
         self.place, self.key = np.zeros(1, np.int32), np.zeros(1, np.int64)
         self.key += fingerprints(self.columns)
         self.slots = np.full(2**10, EMPTY, np.int32)
-        self.most = min(limits.SCENE_STATES, limits.SCENE_VALUES // max(len(start), 1))
+        self.most = min(_most.get(), limits.SCENE_STATES, limits.SCENE_VALUES // max(len(start), 1))
 
     def by_place(self, numbers: Integers) -> Iterator[tuple[Place, Integers]]:
         for chosen in groups([self.place[numbers]]) if len(numbers) else ():
@@ -70,7 +80,7 @@ class States:
                     result = work(place, some)
                 except TooManyOutcomesError:
                     if not (size := len(some) // 4):
-                        raise TooLargeError(f"too many outcomes of one attempt at {place.step}") from None
+                        raise too_large(f"too many outcomes of one attempt at {place.step}") from None
                     continue
                 yield some, result
                 left = left[size:]
@@ -102,7 +112,7 @@ class States:
     def _add(self, place: int, keys: Integers, runs: WeightedRuns) -> None:
         first, self.count = self.count, self.count + len(keys)
         if self.count > self.most:
-            raise TooLargeError(f"more than {self.most:,} states")
+            raise too_large(f"more than {self.most:,} states")
         more: list[Any] = [(array, runs[column]) for column, array in self.columns.items()]
         for array, values in [*more, (self.place, place), (self.key, keys)]:
             grow(array, self.count)

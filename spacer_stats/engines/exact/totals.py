@@ -12,7 +12,7 @@ from ...base import limits
 from ...chance.degrees import Floats, Integers
 from ..runs import Column, Play, Played
 from .chain import ALL_BUT_OVER, NEGLIGIBLE, UNPLAYED, Chain
-from .states import TooLargeError
+from .states import too_large
 
 # Values, the states that they stand in, and their weights.
 Found = tuple[Integers, Integers, Floats]
@@ -59,7 +59,7 @@ def _moves(chain: Chain, column: Column) -> Iterator[tuple[Any, ...]]:
 def _counted(chain: Chain, column: Column) -> Iterator[Found]:
     """It walks again, with a row of weights for each count so far, and gives what stops at each attempt."""
     name, size = column.name.strip("#"), chain.states.count
-    too_wide = TooLargeError(f"too many ways to come to each total of {name}")
+    too_wide = too_large(f"too many ways to come to each total of {name}")
     if chain.moves > limits.COUNTED_MOVES:
         raise too_wide
     added, origins, targets, weights = map(np.concatenate, zip(*_moves(chain, column), strict=True))

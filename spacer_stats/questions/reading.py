@@ -1,27 +1,42 @@
 """Our tables as a reader sees them: the columns to show, their cells, and the caption."""
 
+import html
 from collections.abc import Collection
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from ..base.words import number
+from ..base.words import first_few, number, percent, points, printable
 from ..chance.degrees import CRITICALS
 from ..chance.metrics import SETTING, Metric
-from ..questions.table import CUT_OFF, EXACT, METRICS, NOTE, SAMPLED, flags_in, metrics_in
 from ..rules.loading import settings_words
-from .columns import ANY_TRY, FIRST_TRY
-from .measure import BESIDE
+from .table import (
+    ANY_TRY,
+    BESIDE,
+    CUT_OFF,
+    EXACT,
+    FIRST_TRY,
+    METRICS,
+    NOTE,
+    SAMPLED,
+    UNSAID,
+    flags_in,
+    metrics_in,
+)
 
-MOST_TEAMS_NAMED = 4
+MOST_TEAMS_NAMED, ROWS_IN_A_CELL = 4, 20
 # The note under a table says what these hold, and also the second lot if every row has the same.
 NOTED = ("criticals", "trials", "seed", "weights", "averages", "cut_off", "roll", "helper_roll", "ranked_by")
 NOTED_IF_SAME = ("scene", "rules", "helpers", "success_on")
+# These classes stop a notebook from typesetting what stands between dollar signs.
+AS_TYPED = "tex2jax_ignore mathjax_ignore"
 TRIES = {FIRST_TRY: "Success is for the first try.", ANY_TRY: "Played out: success on any try counts."}
 
 
 def distinct(table: pd.DataFrame, column: str) -> list[Any]:
+    if table.empty:
+        return list(filter(None, [table.attrs.get(UNSAID, {}).get(column)]))
     return [value for value in table[column].dropna().unique() if value != ""] if column in table else []
 
 
@@ -33,7 +48,7 @@ def caption(table: pd.DataFrame, shown: Collection[Any] = (), sampled: str = "")
 
     has_teams = "helper_count" in table and "helpers" in table
     helped = table[table["helper_count"] > 0] if has_teams else table.iloc[:0]
-    helpers = distinct(helped, "helpers") or (["none"] if has_teams else [])
+    helpers = distinct(helped, "helpers") or (["none"] if has_teams and distinct(table, "helpers") else [])
     if len(helpers) > MOST_TEAMS_NAMED or isinstance(helpers and helpers[0], tuple):
         scores = (
             distinct(helped, "helper_score") if all(str(each).startswith("score") for each in helpers) else []
@@ -41,10 +56,11 @@ def caption(table: pd.DataFrame, shown: Collection[Any] = (), sampled: str = "")
         helpers = [f"scores {min(scores)} to {max(scores)}" if scores else "mixed teams"]
     metrics = metrics_in(table)
     is_titled = any(metrics[name].heading for name in CRITICALS if name in metrics)
+    shows_criticals = not set(CRITICALS).isdisjoint(shown or table.columns)
     parts = [
         said("Scene", distinct(table, "scene")),
         said("Rules", distinct(table, "rules")),
-        said("Degrees" if is_titled else "Criticals", distinct(table, "criticals")),
+        said("Degrees" if is_titled else "Criticals", distinct(table, "criticals") * shows_criticals),
     ]
     parts.append(said("Settings that vary", [name for name, each in metrics.items() if each.unit == SETTING]))
     parts.append(said("Helpers", helpers))
@@ -81,6 +97,7 @@ def shown_columns(table: pd.DataFrame) -> list[Any]:
     metrics = metrics_in(table)
     noted = [METRICS, NOTE, *NOTED, *(name for name in NOTED_IF_SAME if len(distinct(table, name)) == 1)]
     noted += [name + ending for name in metrics for ending in BESIDE]
+    noted += ["is_chance"]
     return [name for name in table if name in metrics or name not in noted]
 
 
@@ -97,7 +114,51 @@ def rows_of(
     metrics |= {name: Metric(name) for name in chances}
     known = [(first[name], metrics.get(name)) for name in columns]
     cells = (map(partial(_cell, metric), values, cut_off_rows(first, metric)) for values, metric in known)
-    return list(zip(*cells, strict=True))
+    rows = list(zip(*cells, strict=True))
+    if "is_chance" in first and first["is_chance"].dtype == bool:
+        return [_shift(columns, row, each) for row, each in zip(rows, first.to_dict("records"), strict=True)]
+    return rows
+
+
+def _shift(columns: list[Any], cells: tuple[str, ...], row: dict[Any, Any]) -> tuple[str, ...]:
+    """In a comparison, each row says for itself whether it is a chance."""
+    shows = {"old": percent, "new": percent, "change": points} if row["is_chance"] else {}
+    return tuple(
+        shows[name](row[name]) if name in shows and isinstance(row[name], float) else cell
+        for name, cell in zip(columns, cells, strict=True)
+    )
+
+
+def as_html(table: pd.DataFrame, columns: list[Any], most: int, index: bool = False) -> str:
+    cells = pd.DataFrame(rows_of(table, columns, most), table.index[:most], pd.Index(columns, dtype=object))
+    with pd.option_context("display.max_colwidth", None):
+        text = cells.to_html(index=index, border=0, justify="left", classes=AS_TYPED)
+    return printable(text.replace("<td>", '<td style="text-align: left">'))
+
+
+def in_a_cell(table: pd.DataFrame) -> str | None:
+    """A whole table leaves to its caption what that can say. Columns that were picked all stay."""
+    if table.empty and UNSAID in table.attrs:
+        return f'<p class="{AS_TYPED}">There are no rows. {html.escape(printable(caption(table)))}</p>'
+    if table.empty or table.columns.nlevels > 1 or not table.columns.is_unique:
+        return None
+    names, most = list(table.columns), len(table)
+    if METRICS in table:
+        names = [name for name in shown_columns(table) if table[name].notna().any()]
+        names += [
+            name + end
+            for name in names
+            for end in BESIDE[:2]
+            if isinstance(name, str) and name + end in table
+        ]
+    if most > (pd.get_option("display.max_rows") or most):
+        most = ROWS_IN_A_CELL
+    notes = [f"The first {most} of {len(table):,} rows."] * (most < len(table))
+    if METRICS in table:
+        others = [str(name) for name in table if name not in names]
+        notes += [caption(table, names), f"It also has the columns {first_few(others)}." if others else ""]
+    note = html.escape(printable(" ".join(notes)))
+    return f'{as_html(table, names, most, index=True)}<p class="{AS_TYPED}"><small>{note}</small></p>'
 
 
 def _cell(metric: Metric | None, value: Any, is_cut_off: bool) -> str:

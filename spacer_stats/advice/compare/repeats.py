@@ -1,0 +1,42 @@
+"""The few shifts that stand for all the rest."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ...base.words import first_few
+from ...sweeps.scenarios import Shift
+
+MOST_NAMED = 2
+
+
+def _question(shift: Shift) -> object:
+    """All but its action, with its answers."""
+    return shift.scenario[1:], shift.metric, round(shift.old, 9), round(shift.new, 9)
+
+
+def merged_repeats(shifts: Sequence[Shift], count: int) -> list[Shift]:
+    """From shifts that are worst first: each figure's largest, with the actions that share it in one row."""
+    largest: dict[tuple[str, str], Shift] = {}
+    for shift in [each for each in shifts if each.is_legal] or shifts:
+        largest.setdefault((shift.scenario.action, shift.metric), shift)
+    # One team with one result is one row, whichever actions it is asked of and whatever it is called.
+    alike: dict[object, list[Shift]] = {}
+    for shift in largest.values():
+        sides = sorted([round(shift.old, 9), round(1 - shift.old, 9)]) if shift.is_chance else [shift.old]
+        alike.setdefault((shift.scenario[1:4], *sides, round(abs(shift.new - shift.old), 9)), []).append(
+            shift
+        )
+    # The actions take turns, so that one cause does not fill the list.
+    turns, rows = Counter[str](), []
+    for place, (first, *others) in enumerate(alike.values()):
+        same = (each for each in (first, *others) if _question(each) == _question(first))
+        actions = first_few([each.scenario.action for each in same], MOST_NAMED)
+        turns[first.scenario.action] += 1
+        rows.append(
+            (
+                turns[first.scenario.action],
+                place,
+                first._replace(scenario=first.scenario._replace(action=actions)),
+            )
+        )
+    return [shift for *_, shift in sorted(sorted(rows)[:count], key=lambda row: row[1])]

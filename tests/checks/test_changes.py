@@ -1,0 +1,52 @@
+from hypothesis import given, settings
+
+import spacer_stats as ss
+from spacer_stats.checks.changes import changes_in_words
+from spacer_stats.checks.description import describe
+from tests.strategies import DETAILS, RETRIES, WHOLE_GAME, changes
+
+
+def test_worked_cases():
+    for overrides, words in [
+        ({"modifiers.13": 3}, ("The modifier at 13", "+d4", "+3")),
+        ({"difficulties.red": 16}, ("Difficulty red", "15", "16")),
+        (
+            {"actions.pull_up.failure.again.difficulty": 1},
+            (
+                "Pull Up, failure",
+                "Roll again, with +2 to the difficulty.",
+                "Roll again, with +1 to the difficulty.",
+            ),
+        ),
+        ({"assistance.max_helpers": 2}, ("Help", "(nothing)", "At most 2 may help.")),
+        ({"effects.fell.good": True}, ("effects.fell.good", "false", "true")),
+    ]:
+        assert changes_in_words(ss.load_rules(), ss.load_rules("spacer", overrides)) == [words]
+
+
+@settings(max_examples=150)
+@given(changes(WHOLE_GAME | RETRIES | DETAILS, 1, 2))
+def test_no_change_goes_untold_and_the_words_are_the_rulebooks(overrides):
+    old, new = ss.load_rules(), ss.load_rules("spacer", overrides)
+    found = changes_in_words(old, new)
+    is_same = old.modifier_by_score == new.modifier_by_score and all(
+        key.startswith("modifiers") for key, *_ in new.changes_from(old)
+    )
+    assert bool(found) != is_same
+    for what, was, now in found:
+        assert was != now
+        for words, rules in ((was, old), (now, new)):
+            if what in ("Help", "Criticals", "Ties") or (
+                what.startswith(tuple(map(old.title, old.actions))) and "," not in what
+            ):
+                assert words == "(nothing)" or all(each in describe(rules) for each in words.split(". "))
+
+
+def test_shifts_are_among_legal_scores_with_repeats_merged():
+    result = ss.compare("spacer", ss.load_rules("spacer", {"modifiers.1": "-d20", "modifiers.12": "d4 + 1"}))
+    largest = result.largest()
+    assert set(largest["score"]) == {"12"} and "1" in set(result.shifts["score"])
+    assert largest["action"].str.contains(" more").any()
+    assert not largest.duplicated(["helper_count", "old", "new"]).any()
+    only_weak = ss.compare("deadstar", ss.load_rules("deadstar", {"modifiers.1": "-d20"}))
+    assert "none among scores that players can have" in str(only_weak)
