@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..base.errors import SpacerError
 from ..base.files import PathLike, as_path
 from ..base.outputs import SETTINGS_FILE, require_ending, require_new, write_files
 from ..base.progress import tracked
-from ..base.words import counted, listed, spoken
+from ..base.words import spoken
 from ..chance.metrics import Metric
 from ..questions.table import NOTE, Table, provenance, table_of
 from ..rules import Rules, RulesLike, load_rules
@@ -22,9 +23,6 @@ from .suite import AnyTarget, Suite, suite_under
 from .targets import judge
 from .tuning import changed
 
-DISTURBANCE = (
-    "Disturbance is how far the everyday chances move: every action, at the usual scores and difficulties."
-)
 COLUMNS: dict[str, Callable[[Mend], Any]] = {
     "severity": lambda mend: mend.finding.severity,
     "kind": lambda mend: mend.finding.kind,
@@ -32,8 +30,8 @@ COLUMNS: dict[str, Callable[[Mend], Any]] = {
     "change": lambda mend: mend.change.words,
     "disturbance": lambda mend: mend.disturbance,
     "largest_shift": lambda mend: mend.largest_shift,
-    "brings": lambda mend: " ".join(map(str, mend.brings)),
-    "worsens": lambda mend: " ".join(map(str, mend.worsens)),
+    "brings": lambda mend: " ".join(map(str, mend.trial.brings)),
+    "worsens": lambda mend: " ".join(map(str, mend.trial.worsens)),
     "leaves": lambda mend: mend.left.sentence if mend.left else "",
     "last_resort": lambda mend: mend.change.is_last_resort,
     "settings": lambda mend: mend.change.settings,
@@ -41,8 +39,6 @@ COLUMNS: dict[str, Callable[[Mend], Any]] = {
 
 
 class Mending:
-    """`mends` has those of each finding, the best first."""
-
     def __init__(self, rules: RulesLike, suite: PathLike | Suite | None) -> None:
         if is_a_scene(rules):
             raise SpacerError("mend takes a rule set. For a scene, see what_matters and tune.")
@@ -56,8 +52,12 @@ class Mending:
             met = f"{len(self.held)} of {len(self.suite.targets)}"
             self.notes.append(f"The targets of {self.suite.path.name} that are met now ({met}) still hold.")
         self.mender = Mender(self.rules, lambda change: self._keeps_targets([change]))
+
+    @cached_property
+    def mends(self) -> dict[tuple[str, str], list[Mend]]:
+        """Those of each finding, the best first."""
         with tracked(self.mender.findings.values(), "Trying mends") as findings:
-            self.mends = {each.key: self.mender.mends(each) for each in findings}
+            return {each.key: list(self.mender.mends(each)) for each in findings}
 
     def _keeps_targets(self, changes: list[Change]) -> bool:
         if not self.suite:
@@ -65,26 +65,26 @@ class Mending:
         suite, rules = self.suite, self.rules
         for change in changes:
             suite, rules = changed(suite, rules, change.settings)
-        return all(judge(name, target, suite, rules).passed for name, target in self.held)
+        try:
+            return all(judge(name, target, suite, rules).passed for name, target in self.held)
+        except SpacerError:  # it forbids one of their scenarios
+            return False
 
     @property
     def table(self) -> Table:
         mends = [mend for each in self.mends.values() for mend in each]
-        unmended = [f"{kind} ({spoken(subject)})" for (kind, subject), each in self.mends.items() if not each]
-        notes = list(self.notes)
-        notes += [f"No mend was found for {listed(unmended)}."] if unmended else []
+        unmended = [each for each in self.mender.findings.values() if not self.mends[each.key]]
+        notes = [f"{self.mender.why_none(each)}: {each.kind} ({spoken(each.subject)})." for each in unmended]
         return table_of(
             map(Metric, ("disturbance", "largest_shift")),
             {name: list(map(read, mends)) for name, read in COLUMNS.items()},
-            provenance(self.rules) | {NOTE: " ".join(notes)},
+            provenance(self.rules) | {NOTE: " ".join([*self.notes, *notes])},
         )
 
     def write(self, path: Path, source: RulesLike) -> Together:
         result = together(self.mender, self._keeps_targets)
         base, extends = self._base(source, path.parent)
-        left = f"{counted(len(result.left), 'finding')} left:" if result.left else "no finding left."
-        checked = " ".join([*self.notes, f"Checked as a whole, it has {left}"])
-        text = house_rule(result, f"{self.rules.name}, mended", base, extends, checked)
+        text = house_rule(result, f"{self.rules.name}, mended", base, extends, self.notes)
         write_files({path: text.encode()}, kind=SETTINGS_FILE)
         return result
 

@@ -10,7 +10,7 @@ from ..chance.metrics import AVERAGE, Metric
 from ..checks.consequences import MAX_ATTEMPTS
 from ..questions.play_scene import SceneResult, play_scene
 from ..rules import Rules
-from ..rules.loading import written
+from ..rules.loading import leaves, written
 from ..scenes.loading import Scene, is_for_rules, load_scene
 from ..scenes.schema import BEST
 from ..sweeps.scenarios import SCENE, Figures, Scenario
@@ -22,12 +22,14 @@ def scene_of(watch: SceneWatch, suite: Suite, rules: Rules) -> Scene:
     path = suite.path.parent / as_path(watch.scene, "The scene")
     scene = load_scene(path, watch.settings, rules=rules if suite.names_rules else None)
     return load_scene(
-        scene, {key: each for key, each in suite.changes.items() if bears_on(key, scene, suite)}
+        scene, {key: each for key, each in suite.changes.items() if bears_on(key, watch, scene, suite)}
     )
 
 
-def bears_on(key: str, scene: Scene, suite: Suite) -> bool:
-    """Of several scenes, a setting changes those that have its step, counter or character."""
+def bears_on(key: str, watch: SceneWatch, scene: Scene, suite: Suite) -> bool:
+    """A setting changes the scenes that have its step, counter or character, and leave it open."""
+    if inputs.plain_name(key) in {inputs.plain_name(".".join(path)) for path, _ in leaves(watch.settings)}:
+        return False
     if is_for_rules(key):
         return not suite.names_rules
     table, name, *_ = *(part.strip() for part in key.split(".")), ""

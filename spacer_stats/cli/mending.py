@@ -10,7 +10,7 @@ import spacer_stats as ss
 
 from ..base import inputs
 from ..base.errors import SpacerError
-from ..base.words import counted, number
+from ..base.words import counted
 from ..rules.loading import settings_words
 from . import options as o
 from .printing import say, show_table
@@ -40,8 +40,8 @@ def _one_source(given: dict[str, Any]) -> Any:
 )
 def findings(out: Path | None = None, **given: Any) -> None:
     """The balance problems of a rule set or a scene, most serious first."""
+    from ..questions.reading import caption
     from ..scenes.loading import is_a_scene
-    from ..sweeps.reading import caption
 
     if "scene" not in given and is_a_scene(given.get("source")):
         given["scene"] = given.pop("source")
@@ -80,40 +80,29 @@ def mend(top: str, suite: Path | None = None, out: Path | None = None, **given: 
     result = mending.write(path, source)
     lines = [f"Wrote {path}, with {counted(len(result.mends), 'change')}."]
     lines += [_wrapped(f"-  {each.change.words}", 2) for each in result.mends]
-    gone = counted(len(result.gone), "finding")
-    lines.append(f"Checked as a whole, it removes {gone}, and has {len(result.left)} left.")
-    return say("\n".join([*lines, *(_wrapped(f"-  {each}", 2) for each in result.left)]))
+    first, *others = result.verdict
+    return say("\n".join([*lines, first, *(_wrapped(f"-  {each}", 2) for each in others)]))
 
 
 def _mend_words(mending: Any, most: int) -> list[str]:
-    from ..balance.mending import DISTURBANCE
+    from ..advice.mends.disturbance import EVERYDAY
 
     parts = []
     for key, mends in mending.mends.items():
         finding = mending.mender.findings[key]
         lines = [
             _wrapped(str(finding)),
-            *["  No mend was found."] * (not mends),
+            *[f"  {mending.mender.why_none(finding)}."] * (not mends),
         ]
         for place, mend in enumerate(mends[:most], 1):
-            lines.append(
-                _wrapped(
-                    f"{place}. {'As a last resort: ' * mend.change.is_last_resort}{mend.change.words}", 2
-                )
-            )
-            sizes = (number(100 * each) for each in (mend.disturbance, mend.largest_shift))
-            told = [
-                settings_words(mend.change.settings),
-                "Disturbance: {} points on average, {} at most.".format(*sizes),
+            lines.append(_wrapped(f"{place}. {mend.words}", 2))
+            lines += [
+                _wrapped(each, 5) for each in (settings_words(mend.change.settings), *mend.side_effects)
             ]
-            told += [f"It brings: {each}" for each in mend.brings]
-            told += [f"It worsens: {each}" for each in mend.worsens]
-            told += [f"Too slight to list, it leaves: {mend.left.sentence}"] if mend.left else []
-            lines += [_wrapped(each, 5) for each in told]
         parts.append(
             "\n".join([*lines, *[f"  And {len(mends) - most} more: see --top."] * (len(mends) > most)])
         )
-    return [*parts, _wrapped(" ".join([DISTURBANCE, *mending.notes]))] if parts else ["No findings."]
+    return [*parts, _wrapped(" ".join([EVERYDAY, *mending.notes]))] if parts else ["No findings."]
 
 
 @app.command()

@@ -10,6 +10,7 @@ from pytest import approx
 
 import spacer_stats as ss
 from tests.advice.test_claims import CHANCE, read, shows
+from tests.oracle import DEGREES
 from tests.scenes.interpreter import Interpreter
 from tests.scenes.searcher import Searcher
 from tests.scenes.test_around_a_scene import DOOR, chance
@@ -61,17 +62,16 @@ def false_choice(scene, subject, text):
 def costly_step(scene, name, text):
     def forced(step, degree):
         searcher = Searcher(scene)
-        usual = searcher.degrees
-        searcher.degrees = lambda at, *more: (
-            usual(at, *more) and [0, degree == "failure", degree == "success", 0]
-            if at == step
-            else usual(at, *more)
-        )
+        usual, certain = searcher.degrees, [float(each == degree) for each in DEGREES]
+        searcher.degrees = lambda at, *more: usual(at, *more) and certain if at == step else usual(at, *more)
         return searcher.success(MOST, lambda step, lead, values, options: options[:1])
 
-    degree, before, after = read(rf"a plain (\w+), success by habit would go from {CHANCE} to {CHANCE}", text)
-    assert shows(before, by_habit(scene)) and shows(after, success := forced(name, degree))
-    other = forced(*{"sneak", "smash"} - {name}, "success")
+    degree, before, after = read(
+        rf"were a (?:plain )?(.*), success by habit would go from {CHANCE} to {CHANCE}", text
+    )
+    assert shows(before, by_habit(scene)) and shows(after, success := forced(name, degree.replace(" ", "_")))
+    possible = DEGREES if scene["rules"] == "spacer" else DEGREES[1:3]
+    other = max(forced(*{"sneak", "smash"} - {name}, each) for each in possible)
     assert other < success + 1e-9 and ("among" in text or other < success)
     if "are lost" in text:
         lost = share(scene, lambda step, ending, values: ending not in (None, "rich"))
@@ -187,3 +187,47 @@ def test_a_suite_keeps_a_scenes_own_rules_only_if_nobody_names_others(write):
     suite = write("suite.toml", f'[[targets]]\nscene = "door.toml"\nat_least = {chance(step=5) - 0.001}')
     assert (ss.balance.check(suite).passed, ss.balance.check(suite, "spacer").passed) == (True, False)
     assert ss.tune(suite, {"ties": ["opponent"]})["meets_targets"][0]
+
+
+def test_a_choice_that_ties_with_waiting_is_not_called_wrong_and_gets_its_rule(tmp_path):
+    dash = {"difficulty": "6 + 20 * guard", "success": {"next": "won"}, "failure": {}, "next": "lost"}
+    steps = {
+        "decide": {"choose": ["dash", "wait"]},
+        "dash": dash,
+        "wait": {"do": "guard = d2 - 1", "next": "decide"},
+    }
+    path = saved(
+        tmp_path, {"counters": {"guard": 1}, "endings": {"won": {"good": True}, "lost": {}}, "steps": steps}
+    )
+    assert "false choice" not in set(ss.findings(path)["kind"])
+    plan = ss.play_scene(path, play="best").plan
+    assert (plan.success, plan.rules[0].text) == (approx(0.75), "At decide, choose wait while guard is 1.")
+
+
+def test_a_step_that_needs_a_critical_can_cause_the_most_losses(tmp_path):
+    guard = {"difficulty": 10, "critical_success": {"next": "won"}, "failure": {}, "next": "lost"}
+    steps = {"wall": {"difficulty": 3, "failure": {"next": "lost"}}, "guard": guard}
+    found = ss.findings(saved(tmp_path, {"endings": {"won": {"good": True}, "lost": {}}, "steps": steps}))
+    assert found["finding"][0].startswith(
+        "Guard causes the most losses. If every roll there were a critical success"
+    )
+    assert "from 4.5% to 90%" in found["finding"][0]
+
+
+def test_tuning_leaves_alone_what_a_target_fixes_and_counts_a_forbidden_team_as_a_miss(write):
+    write("door.toml", DOOR)
+    fixed = (
+        f'[[targets]]\nscene = "door.toml"\nsettings.steps.door.difficulty = 10\nat_least = {chance(10)}\n'
+    )
+    suite = write("suite.toml", f'{fixed}[[targets]]\nscene = "door.toml"\nat_most = 0.5')
+    assert ss.tune(suite, {"steps.door.difficulty": [30]})["meets_targets"][0]
+    suite = write(
+        "suite.toml",
+        '[[targets]]\naction = "cool"\nscore = 8\nhelper_count = 1\ndifficulty = 5\nat_least = 0.1',
+    )
+    assert ss.tune(suite, {"assistance.min_helper_score": [12, 8]})["meets_targets"].tolist() == [True, False]
+
+
+def test_a_search_with_no_findings_still_says_what_it_left_out(command, write):
+    out = command("findings --trials 1000", write("door.toml", DOOR))[1]
+    assert "No findings." in out and "Best play was not tried" in " ".join(out.split())

@@ -3,8 +3,10 @@ from functools import cache
 
 import pytest
 from hypothesis import given, settings
+from pytest import approx
 
 import spacer_stats as ss
+from tests.oracle import ROOT
 from tests.strategies import SHIPPED, rule_sets
 
 RANKS = ["high", "medium", "low"]
@@ -61,12 +63,17 @@ def test_a_mend_removes_its_finding(rules):
     assert_mends(rules, table)
 
 
-def test_disturbance_is_the_change_in_the_odds():
-    rules = ss.load_rules("deadstar", {"modifiers.14": "d4 - 3"})
-    row = ss.mend(rules).query("change.str.startswith('Put')").iloc[0]
-    chances = [ss.odds("cool", 14, difficulty=15, rules=each).success for each in (rules, "deadstar")]
-    assert row["settings"] == {"modifiers.14": "d6"}
-    assert row["largest_shift"] >= chances[1] - chances[0] - 1e-9 > row["disturbance"] > 0
+def test_a_typo_is_taken_back_and_its_disturbance_is_the_change_in_the_odds(tmp_path):
+    typo = ss.load_rules("srd5", {"modifiers.14": 0})
+    table = ss.mend(typo, out=tmp_path / "mended.toml")
+    row = table[table["settings"] == {"modifiers.14": 2}].iloc[0]
+    # With help, which is advantage, at difficulties 20, 15 and 10: both rolls miss less often.
+    assert row["largest_shift"] == approx(max((1 - p / 20) ** 2 - (0.9 - p / 20) ** 2 for p in (1, 6, 11)))
+    assert ss.load_rules(tmp_path / "mended.toml").changes_from(ss.load_rules("srd5")) == []
+
+
+def test_no_mend_takes_away_a_games_only_dice():
+    assert ss.mend(ROOT / "reports/step_dice.toml").empty
 
 
 def test_a_suite_rules_out_mends(write):
@@ -93,8 +100,6 @@ def test_one_house_rule_mends_what_it_says(command, write, tmp_path, house):
 
 
 def test_a_game_of_its_own_is_written_whole(tmp_path):
-    from tests.oracle import ROOT
-
     rules = ss.load_rules(ROOT / "reports/three_bands.toml", {"modifiers.1": -2})
     ss.mend(rules, out=tmp_path / "mended.toml")
     assert ("backward step", "modifiers") in listed(rules).keys() - listed(tmp_path / "mended.toml").keys()

@@ -45,13 +45,13 @@ def findings(rules: RulesLike | Scene = None, *, scene: PathLike | Scene | None 
     if scene is not None:
         loaded = load_scene(scene, rules=given, party=more.pop("party", None))
         found, about = scene_findings(loaded, how := Playing.of(**more))
-        return _table(found, about, how.sampling)
+        return findings_table(found, about, how.sampling)
     for name in more:
         raise SpacerError(f"{name} goes with a scene. The findings of a rule set take only the rules.")
-    return _table(search(given := load_rules(given)), provenance(given))
+    return findings_table(search(given := load_rules(given)), provenance(given))
 
 
-def _table(found: list[Finding], about: dict[str, str], sampling: Sampling | None = None) -> Table:
+def findings_table(found: list[Finding], about: dict[str, str], sampling: Sampling | None = None) -> Table:
     rows = [(*each[:3], each.sentence, each.size) for each in by_severity(found) if not each.is_slight]
     table = pd.DataFrame(rows, columns=["severity", "kind", "subject", "finding", "size"]).astype(
         {"size": float}

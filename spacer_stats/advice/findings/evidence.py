@@ -71,6 +71,7 @@ class Finding(NamedTuple):
     evidence: tuple[Fact, ...]
     size: float = 0.0
     is_slight: bool = False
+    scores: tuple[int, ...] = ()  # those that it covers, besides its evidence
 
     def __str__(self) -> str:
         return f"({self.severity}) {self.sentence}"
@@ -86,7 +87,9 @@ class Finding(NamedTuple):
 
     def outdoes(self, earlier: "Finding") -> bool:
         """Whether it is of a graver kind, or covers more scores."""
-        scores, before = ({each.score for each in finding.evidence} for finding in (self, earlier))
+        scores, before = (
+            {*finding.scores, *(each.score for each in finding.evidence)} for finding in (self, earlier)
+        )
         return self.rank < earlier.rank or len(scores) > len(before)
 
 

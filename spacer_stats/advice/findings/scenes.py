@@ -8,7 +8,8 @@ import numpy as np
 
 from ...base.errors import SpacerError
 from ...base.progress import tracked
-from ...base.words import apart, percent, spoken, whole_percent
+from ...base.words import apart, listed, percent, spoken, whole_percent
+from ...chance.degrees import CRITICALS, DEGREES, PLAIN_SUCCESS
 from ...chance.intervals import could_be_luck
 from ...chance.metrics import NOTICEABLE, ROUNDING
 from ...engines.runs import Place
@@ -17,6 +18,7 @@ from ...questions.scene_figures import best_play
 from ...questions.table import NOTE
 from ...scenes.choices import has_choices
 from ...scenes.loading import Scene
+from ...scenes.routes import possible_degrees
 from ...scenes.schema import HABIT
 from ...scenes.steps import Step
 from ...scenes.teams import Crew
@@ -28,17 +30,25 @@ from .evidence import Finding
 WIDE_GAP, NEARLY_ALWAYS, HARDLY_EVER = 0.10, 0.85, 0.001
 # No dice come near this, and a thousand retries do not undo it.
 OUT_OF_REACH = 100_000
-NO_CRITICALS = {"success_margin": False, "failure_margin": False, "naturals": "ignore"}
 
 
-def always(step: Step, succeeds: bool) -> dict[str, Any]:
-    """The overrides under which every roll of a step is a plain success, or a plain failure."""
-    edge = OUT_OF_REACH if succeeds else -OUT_OF_REACH
+def always(step: Step, degree: int) -> dict[str, Any]:
+    """The overrides under which every roll of a step has this degree."""
+    edge = OUT_OF_REACH if degree >= PLAIN_SUCCESS else -OUT_OF_REACH
     table: dict[str, Any] = {"difficulty": -edge}
     if step.teams and step.teams.opponent:
         # A bonus is the lead's alone, so nobody else may roll.
         table = {"bonus": edge, "helpers": []}
-    return setting(table | {"criticals": NO_CRITICALS}, "steps", step.name)
+    margin = DEGREES[degree] in CRITICALS and 1
+    criticals = {"success_margin": margin, "failure_margin": margin, "naturals": "ignore"}
+    return setting(table | {"criticals": criticals}, "steps", step.name)
+
+
+def _different_degrees(step: Step) -> list[int]:
+    """Those that can come up, less any critical that comes to the same as the plain result."""
+    plain = [PLAIN_SUCCESS, PLAIN_SUCCESS - 1]
+    results = {step.alike[each] for each in plain}
+    return plain + [each for each in possible_degrees(step) if step.alike[each] not in results]
 
 
 def _picks(who: int, choice: object) -> bool:
@@ -70,16 +80,19 @@ class Search:
         found: list[tuple[float, float, str, str]] = []
         for step in steps if steps[1:] else ():
             ended = sum(run.ends_at(step.name, name) for name, good in self.scene.endings.items() if not good)
-            # An enemy's roll goes the party's way when it fails.
-            for degree in ("success", "failure"):
-                try:
-                    success = self.how.result(self.scene, always(step, degree == "success")).success
-                except SpacerError:
-                    self.note = f"{self.note} What {spoken(step.name)} costs could not be worked out.".strip()
-                    return
-                found.append((round(success, 9), round(ended, 9), step.name, degree))
-                if self._is_above(success, run.success):
-                    break
+            # An enemy's roll goes the party's way when it fails, so try every degree.
+            try:
+                by_degree = {
+                    each: self.how.result(self.scene, always(step, each)).success
+                    for each in _different_degrees(step)
+                }
+            except SpacerError:
+                self.note = f"{self.note} What {spoken(step.name)} costs could not be worked out.".strip()
+                return
+            best = max(by_degree, key=lambda each: round(by_degree[each], 9))
+            title = step.rules.degree_title(DEGREES[best])
+            title = title if step.rules.degrees or DEGREES[best] in CRITICALS else f"plain {title}"
+            found.append((round(by_degree[best], 9), round(ended, 9), step.name, title))
         success, ended, name, degree = max(found, key=lambda each: each[:2], default=(0, 0, "", ""))
         if not self._is_above(success, run.success):
             return
@@ -90,7 +103,7 @@ class Search:
             opening = f"{spoken(name).capitalize()} is among the steps that cause the most losses"
         lost = 1 - run.success - run.unresolved
         sentence = (
-            f"{opening}. If every roll there were a plain {degree}, success{self.by_habit} would go from "
+            f"{opening}. If every roll there were a {degree}, success{self.by_habit} would go from "
             f"{before} to {after}."
         )
         if lost > NOTICEABLE:
@@ -120,8 +133,10 @@ class Search:
             success = best.success_with(is_spared | ~can_be_spared[found.owner], self.how.max_attempts)
             if (loss := self.best.success - success) <= HARDLY_EVER:
                 chances = apart(round(success, 9), round(self.best.success, 9), decimals=1)
+                places = best.states.by_place(np.flatnonzero(can_be_spared & found.any_of(has_them)))
+                where = listed(dict.fromkeys(spoken(place.step) for place, _ in places))
                 sentence = (
-                    f"{name} is {'hardly ever' if loss > 1e-9 else 'never'} worth picking to lead or help. "
+                    f"At {where}, {name} is {'hardly ever' if loss > 1e-9 else 'never'} worth picking. "
                     f"Players who pick {name} only when they must can succeed {chances[0]} of the time, and "
                     f"best play succeeds {chances[1]}."
                 )
@@ -141,12 +156,17 @@ class Search:
         found = best.decisions
         makes_a_difference = found.any_of(~best.is_as_good)
         for name, step in self.scene.play.steps.items():
-            here = best.states.where(Place(name).__eq__) & makes_a_difference
-            options = found.options_of(np.flatnonzero(here))
+            is_here = best.states.where(Place(name).__eq__)
+            options = found.options_of(np.flatnonzero(is_here & makes_a_difference))
             # Nobody expects giving up to win.
             for to in (to for to in dict.fromkeys(step.choices) if self.scene.endings.get(to, True)):
-                is_it = np.array([each == (to,) for each in best.choices])[found.choice[options]]
-                if is_it.any() and not best.is_as_good[options[is_it]].any():
+                is_choice = np.array([each == (to,) for each in best.choices])
+                is_it = is_choice[found.choice[options]]
+                # It may tie with waiting, or be all that is left, and still be what wins.
+                is_taken = (
+                    is_choice[found.choice[best.chosen]] & is_here & (best.best > 0) & (self.best.visits > 0)
+                )
+                if is_it.any() and not best.is_as_good[options[is_it]].any() and not is_taken.any():
                     sentence = (
                         f"At {spoken(name)}, {spoken(to)} is never the right choice. Wherever choosing "
                         "makes a difference, another choice gives a better chance of success."

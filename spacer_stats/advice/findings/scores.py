@@ -56,7 +56,7 @@ def idle_scores(rules: Rules) -> Iterator[Finding]:
         opening = "Score {} changes nothing: it" if len(idle) == 1 else "Scores {} change nothing: each"
         sentence = f"{opening.format(first_few(idle))} rolls the same as the score below."
         evidence = _step(rules, idle[0] - 1, idle[0], typical.usual_difficulty(rules))
-        yield Finding("low", "idle scores", "modifiers", sentence, evidence)
+        yield Finding("low", "idle scores", "modifiers", sentence, evidence, scores=tuple(idle))
 
 
 def _usual_steps(rules: Rules, score: int) -> list[Pair]:

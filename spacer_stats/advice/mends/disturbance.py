@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,8 @@ from ...sweeps.grid import Lineup
 from ...sweeps.measure import QUICK_STATES, measure
 
 FIRST_TRY = [CURVE[name] for name in ("success", "critical_success", "critical_failure")]
-MOST_SCORES, TRIES = 4, 20
+MOST_SCORES, TRIES = 4, 12
+EVERYDAY = "The everyday chances are those of every action, at the usual scores and difficulties."
 
 
 class Question(NamedTuple):
@@ -44,10 +46,14 @@ class EverydayOdds:
         rules, action = self.rules, self.rules.action(key)[1]
         legal = typical.legal_scores(rules)
         named = {name for each in action.modifiers for name in (each.when, each.unless)}
+        # A change to one modifier must show somewhere, so the plain check has every score.
+        scores = (
+            typical.spread_out(typical.legal_steps(rules), MOST_SCORES)
+            if key in rules.actions
+            else typical.charted_scores(rules)
+        )
         for conditions in [(), *((name,) for name in rules.conditions if name in named)]:
-            for score in typical.spread_out(
-                sorted({legal[0], *rules.first_scores} & set(legal)), MOST_SCORES
-            ):
+            for score in scores:
                 for helpers in dict.fromkeys([(), (legal[0],), (score,), (score,) * 3]):
                     yield Question(score, helpers, conditions)
 
@@ -55,13 +61,10 @@ class EverydayOdds:
         """Whoever may not help stays out, and what may not be tried has no chance."""
         action, lineups, allowed = self.rules.action(key)[1], [], []
         difficulties = [None] if action.opponent_rolls or action.difficulty is not None else self.difficulties
-        situations = {
-            each.conditions: Situation(key, rules, Options(conditions=each.conditions))
-            for each in self.questions[key]
-        }
+        situation_for = cache(lambda conditions: Situation(key, rules, Options(conditions=conditions)))
         for place, (score, helpers, conditions) in enumerate(self.questions[key]):
             situation, team = (
-                situations[conditions],
+                situation_for(conditions),
                 rules.helper_scores(key, helpers)[: rules.most_helpers(key)],
             )
             opponent = situation.opponent(
@@ -76,15 +79,15 @@ class EverydayOdds:
                     lineups.append(Lineup(check, numbers))
                     allowed.append(place)
                     break
-        chances = np.zeros(
-            (len(FIRST_TRY) + action.retries_failure, len(self.questions[key]), len(difficulties))
-        )
+        first_try = np.zeros((len(FIRST_TRY), len(self.questions[key]), len(difficulties)))
+        in_the_end = np.zeros(len(self.questions[key]) * action.retries_failure)
         if lineups:
-            columns = list(measure(lineups, FIRST_TRY).values())
-            if action.retries_failure:
-                columns.append(_succeeded(lineups, columns[0]))
-            chances[:, allowed] = np.reshape(columns, (len(chances), len(allowed), -1))
-        return chances.ravel()
+            first_try[:, allowed] = np.reshape(
+                list(measure(lineups, FIRST_TRY).values()), (len(FIRST_TRY), len(allowed), -1)
+            )
+        if lineups and action.retries_failure:
+            in_the_end[allowed] = _succeeded([Lineup(each.check, each.difficulties[-1:]) for each in lineups])
+        return np.concatenate([first_try.ravel(), in_the_end])
 
     def shifts(self, rules: Rules) -> Floats:
         """The size of the change in each chance."""
@@ -103,7 +106,7 @@ def _general(rules: Rules) -> dict[str, object]:
     return {key: value for key, value in rules if key not in ("name", "actions")}
 
 
-def _succeeded(lineups: list[Lineup], first_try: Floats) -> Floats:
+def _succeeded(lineups: list[Lineup]) -> Floats:
     with suppress(SpacerError):  # too many ways for the retries to go
         return np.asarray(measure(lineups, [SUCCEEDED], None, TRIES, QUICK_STATES)[SUCCEEDED.name])
-    return first_try
+    return np.asarray(measure(lineups, FIRST_TRY[:1])[FIRST_TRY[0].name])

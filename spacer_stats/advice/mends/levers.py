@@ -149,10 +149,17 @@ def rarer_criticals(rules: Rules, finding: Finding) -> Iterator[Lever]:
     degree = finding.evidence[0].metric
     key, sign = ("success_margin", "+") if degree == CRITICALS[0] else ("failure_margin", "-")
     if now := getattr(rules.criticals, key):
-        title = rules.degree_title(degree)
+        title, alone = rules.degree_title(degree), finding.evidence[0]
+        dice = rules.base_die.plus(rules.modifier_by_score[alone.score])
+        reach = abs((dice.highest if degree == CRITICALS[0] else dice.lowest) - (alone.difficulty or 0))
+        # A margin that nobody alone can reach all but switches the degree off.
         yield [
-            Change(f"Let a {title} need a margin of {sign}{now + more}.", {f"criticals.{key}": now + more})
-            for more in _amounts(rules)
+            Change(
+                f"Let a {title} need a margin of {sign}{margin}.",
+                {f"criticals.{key}": margin},
+                margin > reach,
+            )
+            for margin in (now + more for more in _amounts(rules))
         ]
     off = {"criticals.success_margin": False, "criticals.failure_margin": False}
     yield [Change("Let no margin make a critical.", off, True)]

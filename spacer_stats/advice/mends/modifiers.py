@@ -22,6 +22,10 @@ def _lever(rules: Rules, table: Table, is_last_resort: bool = False) -> Lever:
         f"{dice.signed or 'none'} at {score}" + f" to {ends[score] - 1}" * (ends[score] > score + 1)
         for score, dice in sorted(new.items())
     ]
+    if not rules.base_die.terms and any(
+        rules.modifier_by_score[each].terms and not new[each].terms for each in new
+    ):
+        return []  # those are the game's only dice
     settings = {f"modifiers.{score}": str(dice) if dice.terms else dice.flat for score, dice in new.items()}
     return [Change(f"Let the modifier be {listed(words)}.", settings, is_last_resort)] if new else []
 
@@ -87,8 +91,9 @@ def even_steps(rules: Rules, _: Finding) -> Iterator[Lever]:
 
 
 def busy_scores(rules: Rules, _: Finding) -> Iterator[Lever]:
-    if len(rules.scores) <= 100:
-        average = average_score(rules)
-        (change,) = _lever(rules, {score: Dice(flat=score - average) for score in rules.scores}, True)
-        less = f" less {average}" if average > 0 else f" plus {-average}" if average else ""
-        yield [change._replace(words=f"Let the modifier be the score{less}.")]
+    average = average_score(rules)
+    less = f" less {average}" if average > 0 else f" plus {-average}" if average else ""
+    table = {score: Dice(flat=score - average) for score in rules.scores} if len(rules.scores) <= 100 else {}
+    yield [
+        each._replace(words=f"Let the modifier be the score{less}.") for each in _lever(rules, table, True)
+    ]

@@ -1,11 +1,13 @@
 """Trying each change that bears on a finding, and keeping those that remove it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from ...base.errors import SpacerError
+from ...base.words import number
+from ...chance.degrees import Floats
 from ...rules import Rules, load_rules
 from ...rules.loading import written
 from ..findings import SEARCHES, search
@@ -27,28 +29,71 @@ LEVERS = {
 }
 # A finding has worsened if the chance at stake has grown by this much.
 WORSE = 0.05
-# The last fields of a Mend, which are the same whichever finding it mends.
-Effects = tuple[list[Finding], list[Finding], float, float]
+
+
+class Trial:
+    """A changed rule set. What it does is worked out when first asked, and once for all that it mends."""
+
+    def __init__(self, mender: "Mender", change: Change) -> None:
+        self.mender, self.change, self.rules = mender, change, load_rules(mender.rules, change.settings)
+
+    @cached_property
+    def is_allowed(self) -> bool:
+        return self.mender.allows(self.change)
+
+    @cached_property
+    def shifts(self) -> Floats:
+        return self.mender.odds.shifts(self.rules)
+
+    @cached_property
+    def _listed(self) -> list[Finding]:
+        return [each for each in search(self.rules) if not each.is_slight]
+
+    @cached_property
+    def brings(self) -> list[Finding]:
+        """The findings that appear, or turn graver."""
+        before = self.mender.findings
+        return [each for each in self._listed if each.key not in before or each.outdoes(before[each.key])]
+
+    @property
+    def worsens(self) -> list[Finding]:
+        stay = (each for each in self._listed if each not in self.brings)
+        return [each for each in stay if each.size >= self.mender.findings[each.key].size + WORSE]
 
 
 class Mend(NamedTuple):
-    """`brings` has the findings that appear or turn graver, and `worsens` those with more at stake.
-
-    `left` is what remains of this one, too slight to list.
-    """
+    """`left` is what remains of the finding, too slight to list."""
 
     finding: Finding
     change: Change
-    rules: Rules
+    trial: Trial
     left: Finding | None
-    brings: list[Finding]
-    worsens: list[Finding]
-    disturbance: float
-    largest_shift: float
+
+    @property
+    def disturbance(self) -> float:
+        return float(self.trial.shifts.mean())
+
+    @property
+    def largest_shift(self) -> float:
+        return float(self.trial.shifts.max())
 
     @property
     def brings_as_serious(self) -> bool:
-        return any(each.rank <= self.finding.rank for each in self.brings)
+        return any(each.rank <= self.finding.rank for each in self.trial.brings)
+
+    @property
+    def words(self) -> str:
+        return "As a last resort: " * self.change.is_last_resort + self.change.words
+
+    @property
+    def side_effects(self) -> list[str]:
+        sizes = (number(100 * each) for each in (self.disturbance, self.largest_shift))
+        return [
+            "It moves the everyday chances by {} points on average, and {} at most.".format(*sizes),
+            *(f"It brings: {each}" for each in self.trial.brings),
+            *(f"It worsens: {each}" for each in self.trial.worsens),
+            *([f"Too slight to list, it leaves: {self.left.sentence}"] if self.left else []),
+        ]
 
 
 class Mender:
@@ -57,61 +102,52 @@ class Mender:
     def __init__(self, rules: Rules, allows: Callable[[Change], bool] = lambda _: True) -> None:
         self.rules, self.allows = rules, allows
         self.findings = {each.key: each for each in search(rules) if not each.is_slight}
-        # Many changes bear on more than one finding.
-        self._tried: dict[str, Rules] = {}
-        self._effects: dict[str, Effects | None] = {}
+        self.refused: set[tuple[str, str]] = set()  # the findings with a mend that `allows` ruled out
+        self._trials: dict[str, Trial] = {}
 
     @cached_property
-    def _odds(self) -> EverydayOdds:
+    def odds(self) -> EverydayOdds:
         return EverydayOdds(self.rules)
 
-    def mends(self, finding: Finding) -> list[Mend]:
+    def mends(self, finding: Finding) -> Iterator[Mend]:
         """The best first: it brings nothing as serious, is no last resort, and disturbs the least."""
-        found: dict[str, Mend] = {}
-        for lever in (*LEVERS[finding.kind](self.rules, finding), *levers.undoing(self.rules)):
-            for mend in self._gentlest(lever, finding):
-                found.setdefault(written(mend.rules.settings() | {"name": ""}), mend)
-        return sorted(
-            found.values(),
-            key=lambda each: (
-                each.brings_as_serious,
-                each.change.is_last_resort,
-                round(each.disturbance, 12),
-            ),
-        )
+        to_try, costly = [*levers.undoing(self.rules), *LEVERS[finding.kind](self.rules, finding)], []
+        seen: list[object] = []
+        for is_last_resort in (False, True):
+            found = []
+            for lever in to_try:
+                changes = [each for each in lever if each.is_last_resort == is_last_resort]
+                for mend in self._gentlest(changes, finding):
+                    if (settings := dict(mend.trial.rules) | {"name": ""}) not in seen:
+                        seen.append(settings)
+                        found.append(mend)
+            for mend in sorted(found, key=lambda each: round(each.disturbance, 12)):
+                if mend.brings_as_serious:
+                    costly.append(mend)
+                else:
+                    yield mend
+        yield from costly
+
+    def why_none(self, finding: Finding) -> str:
+        return "No mend was found" + " that keeps the suite's targets" * (finding.key in self.refused)
 
     def _gentlest(self, lever: Lever, finding: Finding) -> list[Mend]:
         """The first that removes it from the list, and the first that leaves none of its trouble."""
         found: list[Mend] = []
         for change in lever:
             with suppress(SpacerError):  # a change may not fit these rules
-                if mend := self._mend(change, finding, may_leave_some=not found):
-                    found.append(mend)
-                    if not mend.left:
+                if (text := written(change.settings)) not in self._trials:
+                    self._trials[text] = Trial(self, change)
+                trial = self._trials[text]
+                left = next(
+                    (each for each in SEARCHES[finding.kind](trial.rules) if each.key == finding.key), None
+                )
+                if left and (found or not left.is_slight):
+                    continue
+                if not trial.is_allowed:
+                    self.refused.add(finding.key)
+                else:
+                    found.append(Mend(finding, change, trial, left))
+                    if not left:
                         break
         return found
-
-    def _mend(self, change: Change, finding: Finding, may_leave_some: bool) -> Mend | None:
-        if (text := written(change.settings)) not in self._tried:
-            self._tried[text] = load_rules(self.rules, change.settings)
-        rules = self._tried[text]
-        left = next((each for each in SEARCHES[finding.kind](rules) if each.key == finding.key), None)
-        if left and not (left.is_slight and may_leave_some):
-            return None
-        if text not in self._effects:
-            self._effects[text] = self._effects_of(rules) if self.allows(change) else None
-        if not (effects := self._effects[text]):
-            return None
-        return Mend(finding, change, rules, left, *effects)
-
-    def _effects_of(self, rules: Rules) -> Effects:
-        shifts, listed = self._odds.shifts(rules), [each for each in search(rules) if not each.is_slight]
-        brings = self.new_among(listed)
-        stay = (each for each in listed if each not in brings)
-        worsens = [each for each in stay if each.size >= self.findings[each.key].size + WORSE]
-        return brings, worsens, float(shifts.mean()), float(shifts.max())
-
-    def new_among(self, listed: list[Finding]) -> list[Finding]:
-        return [
-            each for each in listed if each.key not in self.findings or each.outdoes(self.findings[each.key])
-        ]
