@@ -19,11 +19,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 HOME = ROOT / ".venv"
 PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# JupyterLab starts in the project's own folder, so that the manual and the examples are in reach.
+FIRST = "/lab/tree/notebooks/1_first_check.ipynb"
 # For each task: the extra that it needs, and its commands.
 TASKS = {
     "report": ("", [["-m", "spacer_stats", "report"]]),
     "test": ("test", [["-m", "pytest", "--numprocesses", "2"]]),
-    "notebooks": ("notebook", [["-m", "jupyterlab", "notebooks"]]),
+    "notebooks": (
+        "notebook",
+        [["-m", "jupyterlab", "--ServerApp.root_dir=.", f"--LabApp.default_url={FIRST}"]],
+    ),
     "lint": ("lint,test", [["-m", "ruff", "check"], ["-m", "ruff", "format", "--check"], ["-m", "mypy"]]),
     "benchmark": ("benchmark", [["-m", "tests.benchmarks"]]),
 }

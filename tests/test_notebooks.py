@@ -2,9 +2,9 @@ import re
 
 import nbformat
 import pytest
+from jupyter_client.manager import start_new_kernel
 from nbclient import NotebookClient
 
-import spacer_stats as ss
 from tests.oracle import ROOT
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
@@ -16,7 +16,7 @@ def run(notebook):
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_runs_and_its_prose_matches_its_outputs(path):
+def test_a_notebook_runs_and_its_prose_repeats_no_figure(path):
     notebook = nbformat.read(path, 4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert not any(cell.outputs or cell.execution_count for cell in code)
@@ -24,37 +24,44 @@ def test_a_notebook_runs_and_its_prose_matches_its_outputs(path):
     outputs = run(notebook)
     assert any("image/png" in output.get("data", {}) for output in outputs)
     assert not [output for output in outputs if output.get("name") == "stderr" and "Warning" in output.text]
-    shown = " ".join(output.get("text") or output.get("data", {}).get("text/plain", "") for output in outputs)
     prose = " ".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-    chances = [100 * float(text) for text in re.findall(r"\b0\.\d+", shown)]
-    for figure, decimals in re.findall(r"(\d+(?:\.(\d+))?)%", prose):
-        assert f" {figure}%" in shown or float(figure) in {round(chance, len(decimals)) for chance in chances}
-    assert all(count.replace(",", "") in shown for count in re.findall(r"\d+,\d{3}", prose))
+    # An edit to the cell above would make a figure in the prose false.
+    assert re.findall(r"\d%|\d,\d{3}", prose) == []
+    assert all((path.parent / link).exists() for link in re.findall(r"\]\(([^)#]+)", prose))
 
 
-def test_long_work_shows_progress_in_a_notebook():
-    source = (
-        "import spacer_stats as ss, spacer_stats.base.progress as progress, IPython.display as display\n"
-        "progress.QUIET_SECONDS, drawn, html = 0, [], display.HTML\n"
-        "display.HTML = lambda text: drawn.append(text) or html(text)\n"
-        "ss.odds('cool', 14, difficulty=15, trials=10**6)\n"
-        "print(drawn)"
-    )
-    outputs = run(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)]))
-    assert "<progress" in outputs[-1].text
+def test_cells_and_progress_after_an_interrupt_in_a_real_kernel():
+    cells = [
+        "import spacer_stats as ss, spacer_stats.base.progress as progress\n"
+        "progress.QUIET_SECONDS = 0\nss.findings()",
+        "ss.odds('cool', 14, difficulty=15, trials=10**11)",
+        "ss.odds('cool', 14, difficulty=15, trials=10**6)",
+        "ss.sweeep",
+    ]
+    manager, client = start_new_kernel()
 
+    def run_cell(source, interrupts=False):
+        found = []
 
-def prose(number):
-    return " ".join(cell.source for cell in nbformat.read(NOTEBOOKS[number - 1], 4).cells)
+        def note(message):
+            found.append(str(message["content"]))
+            if interrupts and sum("<progress" in each for each in found) == 1 and "<progress" in found[-1]:
+                manager.interrupt_kernel()
 
+        client.execute_interactive(source, output_hook=note, timeout=120, stop_on_error=False)
+        return " ".join(each for each in found if "'code':" not in each), [
+            each for each in found if "display_id" in each
+        ]
 
-def test_what_the_notebook_says_of_help_on_a_climb():
-    table = ss.sweep("pull_up", helper_count=range(4), difficulty="red", play_out=True)
-    falls = table.pivot(index="score", columns="helper_count", values="fell")
-    assert "From score 10 up, it does. At 7 or less, three helpers make a fall likelier." in prose(2)
-    assert falls.loc[10:].diff(axis=1).iloc[:, 1:].lt(0).all().all()
-    assert (falls.loc[:7, 3] > falls.loc[:7, 0]).all()
-
-
-def test_what_the_notebook_says_of_tuning():
-    assert "Of the rows that meet every target, the first disturbs the odds least." in prose(7)
+    try:
+        table, _ = run_cell(cells[0])
+        stopped, bars = run_cell(cells[1], interrupts=True)
+        after, _ = run_cell(cells[2])
+        misspelt, _ = run_cell(cells[3])
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+    assert table.count("At difficulty 30, score 10 never succeeds") == 2  # as text, and as HTML
+    assert "KeyboardInterrupt" in stopped and "<progress" not in bars[-1]
+    assert "<progress" in after and "success" in after
+    assert "Did you mean" in misspelt

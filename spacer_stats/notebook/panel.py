@@ -1,10 +1,6 @@
 """A notebook panel for trying rules, scores and helpers by hand."""
 
-import asyncio
-import html
-import weakref
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,14 +8,17 @@ from typing import Any
 from .. import plots
 from ..base import inputs, limits
 from ..base.errors import SpacerError
-from ..base.files import as_path
+from ..base.files import PathLike, as_path
 from ..checks.rulings import NATURALS
 from ..plots.frame import image
 from ..questions.odds import odds
 from ..rules import Rules, RulesLike, load_rules
-from ..rules.loading import criticals_of, find_rules, overrides_between, shipped_names, told_apart
+from ..rules.loading import criticals_of, find_rules, shipped_names, told_apart
+from ..scenes.loading import is_a_scene
 from ..sweeps.sweep import sweep
 from ..sweeps.typical import average_score, difficulty_range, trained_score, usual_difficulty, usual_helper
+from .scene_panel import SceneExplorer
+from .widgets import LABEL_ROOM, Panel, preformatted, rules_call
 
 OWN_READING = "as the rules say"
 MOST_HELPERS = 8
@@ -39,62 +38,42 @@ class _Source:
     @property
     def call(self) -> str:
         """Python that gives these rules, whatever variables the notebook has."""
-        if isinstance(self.given, Rules):
-            start = self.rules.shipped_ancestor or load_rules()
-            return f"ss.load_rules({start.name!r}, {overrides_between(start, self.rules)!r})"
         has_moved = self.path and as_path(self.given, "A rule set").resolve() != self.path
-        return f"ss.load_rules({str(self.path if has_moved else self.given)!r})"
+        return rules_call(self.path if has_moved else self.given)
 
 
-class Explorer:
-    """Shows as a panel in a notebook. `controls` holds its widgets, and `call` the Python for its view."""
-
+class Explorer(Panel):
     def __init__(self, sources: dict[str, _Source], widgets: Any) -> None:
-        self._sources, self._adjusting, self.call = sources, False, ""
+        super().__init__(widgets)
+        self._sources, self._adjusting = sources, False
         # What the user has chosen. It outlasts a rule set or an action that has no use for it.
         self._chosen: dict[str, Any] = {}
-        wide = {"style": {"description_width": "7em"}}
         self.controls = {
-            "rules": widgets.Dropdown(description="Rule set", options=list(sources), **wide),
-            "action": widgets.Dropdown(description="Action", **wide),
+            "rules": widgets.Dropdown(description="Rule set", options=list(sources), **LABEL_ROOM),
+            "action": widgets.Dropdown(description="Action", **LABEL_ROOM),
             "reading": widgets.Dropdown(
-                description="Crit reading", options=[OWN_READING, *NATURALS, *self._games], **wide
+                description="Crit reading", options=[OWN_READING, *NATURALS, *self._games], **LABEL_ROOM
             ),
-            "score": widgets.IntSlider(description="Score", **wide),
-            "helper_count": widgets.IntSlider(description="Helpers", max=MOST_HELPERS, **wide),
-            "helper_score": widgets.IntSlider(description="Helpers' score", **wide),
-            "difficulty": widgets.IntSlider(description="Difficulty", **wide),
-            "opponent": widgets.IntSlider(description="Opponent", **wide),
+            "score": self._slider("Score"),
+            "helper_count": self._slider("Helpers", max=MOST_HELPERS),
+            "helper_score": self._slider("Helpers' score"),
+            "difficulty": self._slider("Difficulty"),
+            "opponent": self._slider("Opponent"),
         }
-        # Plain widgets, because an Output widget would swallow an exception.
-        self.answer, self.code = widgets.HTML(), widgets.HTML()
-        self.chart = widgets.Image(
-            format="png", layout={"width": "460px", "max_width": "100%", "object_fit": "contain"}
-        )
-        left = widgets.VBox([*self.controls.values(), self.answer], layout={"width": "380px"})
-        self.widget = widgets.VBox(
-            [widgets.HBox([left, self.chart], layout={"flex_flow": "row wrap"}), self.code]
-        )
-        self._refresh()
+        self._left.children = [*self.controls.values(), self.answer]
+        self._start()
         for name, control in self.controls.items():
             control.observe(partial(self._changed, name), "value")
-        _follow(weakref.ref(self), self._file_state())
 
     @property
     def _games(self) -> dict[str, Rules]:
         return {f"{name}'s": load_rules(name) for name in shipped_names()}
-
-    def _ipython_display_(self) -> None:
-        from IPython.display import display
-
-        display(self.widget)  # type: ignore[no-untyped-call]
 
     @property
     def _source(self) -> _Source:
         return self._sources[self.controls["rules"].value]
 
     def _file_state(self) -> object:
-        """The rules as they now stand on disk, or what is wrong with them."""
         try:
             return self._source.path and load_rules(self._source.path).settings()
         except SpacerError as error:
@@ -117,7 +96,7 @@ class Explorer:
             self._fit_controls(self._source.rules)
             self._redraw()
         except SpacerError as error:
-            self.answer.value, self.chart.value = _preformatted(error), b""
+            self.answer.value, self.chart.value = preformatted(error), b""
         finally:
             self._adjusting = False
 
@@ -172,36 +151,29 @@ class Explorer:
             f"table = ss.sweep({values['action']!r}{arguments}, rules=view)\n"
             f"ss.plots.curves(table, metric={metrics!r})"
         )
-        self.code.value = _preformatted(self.call)
-        self.answer.value = _preformatted(odds(values["action"], values["score"], rules=rules, **asked))
+        self.code.value = preformatted(self.call)
+        self.answer.value = preformatted(odds(values["action"], values["score"], rules=rules, **asked))
         ax = plots.curves(sweep(values["action"], rules=rules, **asked), metric=metrics, ax=plots.blank())
         ax.axvline(values["score"], color="#999999", linewidth=1, linestyle=":")
         self.chart.value = image(ax, "png", dpi=120)
 
 
-def _follow(reference: "weakref.ref[Explorer]", seen: object) -> None:
-    """In a notebook, look at the rules file every second for as long as the panel lives."""
-    if panel := reference():
-        if (state := panel._file_state()) != seen:
-            panel._refresh()
-        with suppress(RuntimeError):  # outside a notebook there is no loop
-            asyncio.get_running_loop().call_later(1, _follow, reference, state)
+def explore(rules: RulesLike | Iterable[RulesLike] = None, *, scene: PathLike | None = None) -> Panel:
+    """A panel of controls for JupyterLab. It offers the rule sets given, and then the shipped ones.
 
-
-def _preformatted(text: object) -> str:
-    # JupyterLab typesets $...$ in HTML widgets, but not inside <pre>.
-    style = "line-height: 1.35; white-space: pre-wrap; word-break: normal"
-    return f'<pre style="{style}">{html.escape(str(text))}</pre>'
-
-
-def explore(rules: RulesLike | Iterable[RulesLike] = None) -> Explorer:
-    """A panel of controls for JupyterLab. It offers the rule sets given, and then the shipped ones."""
+    Given a scene's file, it shows that scene, under its own rules or one other set.
+    """
     try:
         import ipywidgets
     except ImportError:
         raise SpacerError(
             'explore() needs the notebook extra. In the spacer_stats folder, run: pip install ".[notebook]"'
         ) from None
+    one: Any = rules
+    if scene is not None or is_a_scene(rules):
+        return (
+            SceneExplorer(one, None, ipywidgets) if scene is None else SceneExplorer(scene, one, ipywidgets)
+        )
     given = [] if rules is None else inputs.several(rules, "rules", limits.REPORTS)
     sources = [*given, *(name for name in shipped_names() if name not in given)]
     loaded = list(map(load_rules, sources))

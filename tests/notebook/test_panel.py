@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 import spacer_stats as ss
+from tests.scenes.test_around_a_scene import DOOR, chance
 
 
 def test_every_control_redraws_and_the_call_gives_the_same_view(capsys, write):
@@ -138,3 +139,24 @@ def test_the_panel_works_in_jupyterlab(browser, lab):
     page.locator(".widget-slider", has_text="Difficulty").locator(".noUi-handle").press("ArrowRight")
     expect(answer).to_contain_text("difficulty 16", timeout=30_000)
     expect(answer).to_contain_text("42.5%")
+
+
+def test_a_slider_redraws_when_it_is_let_go():
+    assert not any(getattr(each, "continuous_update", False) for each in ss.explore().controls.values())
+
+
+def test_a_scene_follows_its_sliders_and_its_file(write, capsys):
+    async def notebook():
+        panel = ss.explore(write("door.toml", DOOR))
+        assert f"{100 * chance():.2f}%" in panel.answer.value
+        panel.controls["steps.door.difficulty"].value = 20
+        panel.controls["play"].value = "best"
+        assert f"{100 * chance(20):.2f}%" in panel.answer.value
+        exec(panel.call, {"ss": ss})
+        assert f"{100 * chance(20):.2f}%" in capsys.readouterr().out
+        write("door.toml", DOOR.replace("15", "12"))
+        await asyncio.sleep(1.1)
+        assert panel.controls["steps.door.difficulty"].value == 12
+        assert f"{100 * chance(12):.2f}%" in panel.answer.value
+
+    asyncio.run(notebook())
