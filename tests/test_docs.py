@@ -38,8 +38,8 @@ def test_examples(page, command, write, tmp_path):
             )
             names = example.globs
         elif language == "sh":
-            # Whole reports take seconds each, and have their own tests.
-            for line in re.findall(r"^spacer-stats (?!report)(.*)", text, re.MULTILINE):
+            # Whole reports take seconds each and watch never ends. They have their own tests.
+            for line in re.findall(r"^spacer-stats (?!report|watch)(.*)", text, re.MULTILINE):
                 code, _, errors = command("", *shlex.split(line, comments=True))
                 assert (code, errors) == (1 if "# exits 1" in line else 0, ""), line
 

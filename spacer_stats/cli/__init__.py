@@ -4,6 +4,8 @@ It exits with 0 when done, 1 for a failed balance check, 2 for bad input and 130
 call the public names, which load on first use, so a quick question does not wait for pandas or matplotlib.
 """
 
+import atexit
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -13,6 +15,10 @@ INTERRUPTED = 130
 
 def main(arguments: Sequence[str] | None = None) -> None:
     interrupts = []
+    if arguments is None:
+        # The process is ours. Looking for garbage among all that it loads takes a tenth of its time.
+        gc.set_threshold(200_000, 50, 100)
+        atexit.register(gc.freeze)
 
     def interrupt(number: int, _: object) -> None:
         interrupts.append(number)

@@ -1,4 +1,4 @@
-"""Many reports in one go, and the page that sets them side by side."""
+"""Many reports in one go."""
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
@@ -7,30 +7,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pandas as pd
-
-from .. import balance, plots
-from ..advice.findings import findings
+from .. import balance
 from ..base import inputs, limits
 from ..base.errors import SpacerError
 from ..base.files import PathLike, as_path, blaming, guarding_inputs
 from ..base.words import Readable
 from ..base.workers import farmed_out
-from ..chance.degrees import CRITICALS
 from ..rules import Character, Rules, RulesLike, load_rules
 from ..rules.characters import require_one_meaning
-from ..rules.loading import told_apart
 from ..rules.party import read_party
-from ..sweeps.grid import AnyScores
-from ..sweeps.sweep import sweep
-from ..sweeps.typical import charted_scores, plain_check, trained_score, usual_difficulty
+from ..scenes.loading import Scene, Source
 from .document import Report, chart_kinds
 from .folders import slug, write_folder
-from .standard import standard_report
-
-TEAM = 3
-HELPED = f"with {TEAM} equal helpers"
-MOST_CHARTED = 12
+from .side_by_side import Entry, side_by_side
+from .standard import scenes_under, standard_report
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,10 +45,16 @@ class _Order(NamedTuple):
     rules: Rules
     party: tuple[Character, ...]
     checked: balance.BalanceCheck | None
+    scenes: list[Source]
 
 
 def _make(order: _Order, charts: list[str], **sampling: Any) -> dict[str, bytes]:
-    return standard_report(order.rules, party=order.party, balance=order.checked, **sampling).files(charts)
+    parts: dict[str, Any] = {
+        "party": order.party,
+        "balance": order.checked,
+        "scenes": map(Scene, order.scenes),
+    }
+    return standard_report(order.rules, **parts, **sampling).files(charts)
 
 
 @guarding_inputs()
@@ -69,6 +65,7 @@ def write_reports(
     executor: Executor | None = None,
     party: PathLike | None = None,
     suite: PathLike | None = None,
+    scenes: PathLike | Iterable[PathLike] = (),
     overrides: Mapping[str, Any] | None = None,
     charts: str | Iterable[str] | None = None,
     force: bool = False,
@@ -84,7 +81,7 @@ def write_reports(
     # Workers already fill the cores.
     index = Report("Rule sets side by side", **{"threads": 1 if executor else None} | sampling)
     loaded_suite = None if suite is None else balance.load_suite(suite)
-    orders, failures, passed_over = [], [], []
+    orders, failures, passed_over, scenes = [], [], [], inputs.several(scenes, "scenes")
     for source, folder in zip(sources, _folders(sources), strict=True):
         try:
             rules = load_rules(source, overrides)
@@ -92,7 +89,8 @@ def write_reports(
                 members, unused = ((), []) if party is None else read_party(party, rules)
                 passed_over += unused
                 checked = balance.check(loaded_suite, rules) if loaded_suite else None
-            orders.append(_Order(folder, rules, members, checked))
+                played = scenes_under(scenes, None if source is None and not overrides else rules)
+            orders.append(_Order(folder, rules, members, checked, [each.portable for each in played]))
         except SpacerError as error:
             failures.append(str(error))
     require_one_meaning((who for order in orders for who in order.party), [order.rules for order in orders])
@@ -110,7 +108,9 @@ def write_reports(
     to_open = out / "index.html" if written else None
     if written and len(sources) > 1:
         try:
-            _side_by_side(index, written, failures).write(out, force=force)
+            side_by_side(
+                index, [Entry(each.folder, each.rules, each.checked) for each in written], failures
+            ).write(out, force=force)
         except SpacerError as error:
             failures.append(str(error))
             to_open = None
@@ -123,44 +123,3 @@ def _folders(sources: list[Any]) -> list[str]:
         name = load_rules(source).name if isinstance(source, Rules | None) else Path(str(source)).stem
         folders.append(slug(name, folders))
     return folders if len(folders) > 1 else [""]
-
-
-def _side_by_side(report: Report, orders: list[_Order], failures: list[str]) -> Report:
-    rule_sets = told_apart(order.rules for order in orders)
-    score, difficulty = trained_score(rule_sets[0]), usual_difficulty(rule_sets[0])
-    report.heading("The reports")
-    report.links(
-        {f"{order.folder}/index.html": rules.name for order, rules in zip(orders, rule_sets, strict=True)}
-    )
-    if failures:
-        report.text("These could not be written:").bullets(failures)
-    tables, rows = [], []
-    for order, rules in zip(orders, rule_sets, strict=True):
-        counts = range(rules.most_helpers(plain_check(rules), 5) + 1)
-        scores = AnyScores(sorted({*charted_scores(rules), score} & set(rules.scores)))
-        table = sweep(
-            plain_check(rules), score=scores, helper_count=counts, difficulty=difficulty, rules=rules
-        )
-        tables.append(table.drop(columns="action"))
-        found, chances = findings(rules), table[table["score"] == score].set_index("helper_count")["success"]
-        row = {"rule_set": rules.name, "alone": chances.get(0), HELPED: chances.get(TEAM)}
-        row |= {"crit_reading": table["criticals"][0], "findings": len(found)}
-        row["most_serious"] = ", ".join(found["kind"].head(2))
-        rows.append(
-            row if order.checked is None else row | {"balance": "passed" if order.checked else "FAILED"}
-        )
-    report.heading("Side by side").text(
-        f"The chance that score {score} passes a plain check at difficulty {difficulty}."
-    )
-    report.table(pd.DataFrame(rows), "side by side", chances=["alone", HELPED])
-    charted = pd.concat(tables[:MOST_CHARTED], ignore_index=True)
-    alone, teams = charted[charted["helper_count"] == 0], charted[charted["score"] == score]
-    chart = plots.curves(alone, by="rules", ax=plots.blank())
-    report.chart(chart, "A line for each rule set. Equal rules share one line.")
-    criticals = [name for name in CRITICALS if charted[name].any()]
-    for metric in ["success", *criticals] if teams["helper_count"].any() else ():
-        chart = plots.curves(teams, "helper_count", "rules", metric, ax=plots.blank())
-        report.chart(chart, "What each further helper does under each rule set.")
-    if len(tables) > MOST_CHARTED:
-        report.text(f"The charts show the first {MOST_CHARTED} rule sets.")
-    return report.data(pd.concat(tables, ignore_index=True), "curves")

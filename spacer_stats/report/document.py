@@ -2,14 +2,14 @@
 
 import base64
 import sys
-import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
 
 import jinja2
 import pandas as pd
+from markupsafe import Markup
 
 from ..base import inputs
 from ..base.errors import SpacerError, shown, unknown
@@ -19,13 +19,17 @@ from ..base.words import counted, printable, spoken
 from ..chance.curves import ON_CURVE
 from ..engines.sampling import Sampling
 from ..plots import frame
+from ..questions.reading import caption, rows_of, shown_columns
 from ..questions.table import metrics_in
-from ..sweeps.reading import caption, rows_of, shown_columns
+from ..rules import RulesLike, load_rules
 from ..sweeps.saving import csv_bytes
 from .folders import slug, write_folder
+from .inline import inline
+from .look_up import look_up
 
 TRIALS = 1_000_000
 ROWS_SHOWN = 40
+CHART_WIDTH = 4.2
 PAGES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
     autoescape=True,
@@ -38,6 +42,14 @@ PAGES = jinja2.Environment(
 def chart_kinds(charts: str | Iterable[str] | None) -> list[str]:
     kinds = [] if charts in (None, [], ()) else inputs.axis(charts, "charts")
     return [inputs.named(kind, ("svg", "png"), "kind of chart file") for kind in kinds]
+
+
+def _narrowest(header: list[tuple[str, bool]], rows: list[tuple[str, ...]]) -> int:
+    """How many letters wide a table is with all its text wrapped. A figure is never wrapped."""
+    return sum(
+        2 + max(len(word) for word in [*name.split(), *(cells if is_number else " ".join(cells).split()), ""])
+        for (name, is_number), *cells in zip(header, *rows, strict=True)
+    )
 
 
 class Report:
@@ -59,7 +71,7 @@ class Report:
         self.trials, self.seed, _ = self._sampling
         self.tables: dict[str, pd.DataFrame] = {}
         self._blocks: list[dict[str, Any]] = []
-        self._charts: dict[str, Any] = {}
+        self.charts: dict[str, Any] = {}
 
     @property
     def sampling(self) -> dict[str, Any]:
@@ -81,8 +93,23 @@ class Report:
         """A blank line starts a new paragraph."""
         return self._add("text", paragraphs=str(text).split("\n\n"))
 
-    def bullets(self, items: Iterable[str]) -> Self:
-        return self._add("bullets", lines=inputs.several(items, "bullets"))
+    def bullets(self, items: Iterable[str] | Mapping[str, Iterable[str]]) -> Self:
+        """A mapping gives each item its own lines below it."""
+        points = items if isinstance(items, Mapping) else None
+        lines = (
+            points.items()
+            if points is not None
+            else [(each, ()) for each in inputs.several(items, "bullets")]
+        )
+        return self._add("bullets", lines=[(text, inputs.several(more, "bullets")) for text, more in lines])
+
+    def lines(self, text: str) -> Self:
+        """Text that keeps its line breaks and indents, such as a story."""
+        return self._add("lines", text=str(text))
+
+    def look_up(self, rules: RulesLike = None) -> Self:
+        """A form in which the reader picks a question, and reads its exact chances."""
+        return self._add("look_up", data=look_up(load_rules(rules)))
 
     def links(self, pages: Mapping[str, str]) -> Self:
         """Links to files beside the report, from their relative paths to their labels."""
@@ -95,22 +122,25 @@ class Report:
             pyplot.close(figure)
         own_title = "".join(ax.get_title() + ax.get_title("left") for ax in figure.axes[:1])
         title = " ".join((figure.get_suptitle() or own_title).split())
-        name = f"chart-{len(self._charts) + 1:02}-{slug(title, ())}"
-        self._charts[name] = figure
         if not self._blocks or self._blocks[-1]["kind"] != "charts":
             self._add("charts", charts=[])
+        name = f"chart-{len(self.charts) + 1:02}-{slug(title, ())}"
+        self.charts[name] = figure
         described = alt or f"Chart. {title}. {how_to_read}"
-        wide = figure.get_figwidth() > 8
-        self._blocks[-1]["charts"].append(
-            {"name": name, "alt": described, "how_to_read": how_to_read, "wide": wide}
-        )
+        self._blocks[-1]["charts"].append({"name": name, "alt": described, "how_to_read": how_to_read})
         return self
+
+    def draw(self, plot: Callable[..., frame.Chart], *given: Any, how: str, **named: Any) -> Self:
+        """Make one of `ss.plots` at a size that reads on a phone, with its footer as the page's own text."""
+        return self.chart(plot(*given, ax=frame.blank(), size=CHART_WIDTH, footer=False, **named), how)
 
     def data(self, table: pd.DataFrame, name: str) -> Self:
         """A table that is too long to read: only its CSV, and a link to it."""
         file = self._store(table, name)
-        note = f"The data, in {counted(len(table), 'row')}:"
-        return self._add("table", file=file, header=[], rows=[], note=note)
+        if not self._blocks or self._blocks[-1]["kind"] != "data":
+            self._add("data", files=[])
+        self._blocks[-1]["files"].append((file, counted(len(table), "row")))
+        return self
 
     def table(
         self,
@@ -135,7 +165,8 @@ class Report:
         ]
         more = f"The first {ROWS_SHOWN} of {len(table):,} rows. " if len(table) > ROWS_SHOWN else ""
         rows = rows_of(table, names, ROWS_SHOWN, percents)
-        return self._add("table", file=file, header=header, rows=rows, note=more + caption(table, names))
+        note, width = more + caption(table, names), _narrowest(header, rows)
+        return self._add("table", file=file, header=header, rows=rows, note=note, width=width)
 
     def _store(self, table: pd.DataFrame, name: str) -> str:
         if not isinstance(table, pd.DataFrame):
@@ -146,19 +177,21 @@ class Report:
         self.tables[file] = table.reset_index(drop=not is_data)
         return file
 
+    def body(self, downloads: Mapping[str, bytes] = {}, prefix: str = "") -> Markup:
+        """The blocks as HTML. `prefix` keeps its ids apart from another report's on the same page."""
+        with tracked(enumerate(self.charts.items()), "Drawing charts", len(self.charts)) as charts:
+            drawn = {name: inline(figure, f"{prefix}c{place}-") for place, (name, figure) in charts}
+        links = {name: base64.b64encode(content).decode() for name, content in downloads.items()}
+        return Markup(PAGES.get_template("blocks.html").render(blocks=self._blocks, drawn=drawn, links=links))
+
     def files(self, charts: str | Iterable[str] | None = None) -> dict[str, bytes]:
         """Every file by name. `charts` asks for each chart on its own too, as "svg", "png" or both."""
-        kinds = chart_kinds(charts)
-        files = {name: csv_bytes(table) for name, table in self.tables.items()}
-        images = {}
-        with tracked(self._charts.items(), "Drawing charts") as charts_to_draw:
-            for name, figure in charts_to_draw:
-                with warnings.catch_warnings():
-                    # The browser draws these letters, with fonts that this machine need not have.
-                    warnings.filterwarnings("ignore", "Glyph .* missing from")
-                    images[name] = base64.b64encode(frame.image(figure, "svg", live_text=True)).decode()
-                files |= {f"{name}.{kind}": frame.image(figure, kind) for kind in kinds}
-        page = PAGES.get_template("page.html").render(title=self.title, blocks=self._blocks, images=images)
+        kinds, files = chart_kinds(charts), {name: csv_bytes(table) for name, table in self.tables.items()}
+        page = PAGES.get_template("page.html").render(
+            title=self.title, blocks=self._blocks, body=self.body(files)
+        )
+        for name, figure in self.charts.items():
+            files |= {f"{name}.{kind}": frame.image(figure, kind, footer=True) for kind in kinds}
         return files | {"index.html": printable(page).encode()}
 
     def write(

@@ -167,7 +167,7 @@ OPTIONS = {
     "--helper-score": "8", "--out": "out.csv", "--max-helpers": "1", "--by": "fell", "--level": "2",
     "--success": "50%", "--weights": "lift=2,cool", "--chart": "a.svg", "--markdown": "a.md",
     "--junit": "a.xml", "--jobs": "2", "--suite": "plain.toml", "--charts": "svg",
-    "--condition": "hands_full", "--helper-count": "0-1", "--top": "2", "--play": "best",
+    "--condition": "hands_full", "--helper-count": "0-1", "--top": "2", "--play": "best", "--metric": "fell",
 }  # fmt: skip
 NEEDS = {
     "--helpers": "--party crew.csv",
@@ -192,6 +192,7 @@ LINES = {
     "what-matters": "scenes/chase.toml",
     "tune": "scenes/heist.toml --vary counters.bolts=0-1 --success 80%",
     "mend": "deadstar",
+    "gm-screen": "pull_up",
     "rules show": "",
     "rules check": "--set ties=opponent",
     "rules init": "",
@@ -209,7 +210,8 @@ def commands(group, above=""):
 COMMANDS = dict(commands(typer.main.get_command(app_for(""))))
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+# watch never returns, and has tests of its own.
+@pytest.mark.parametrize("name", [name for name in COMMANDS if name != "watch"])
 def test_every_option_of_every_command_works(command, write, tmp_path, name):
     shutil.copytree(ROOT / "reports", tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("out"))
     write("plain.toml", '[[targets]]\naction = "cool"\ndifficulty = 15\nat_most = 0.9')
@@ -228,6 +230,8 @@ def test_every_option_of_every_command_works(command, write, tmp_path, name):
         tries = [each.replace("--play-out", "") for each in tries]
     if name == "findings":
         tries = [f"{each} --scene scenes/heist.toml" for each in tries]
+    if name == "gm-screen":
+        tries = [each.replace("0-1", "1") for each in tries]
     if name == "mend":
         tries = [each for each in tries if "--rules" not in each]
     if name == "score-for":

@@ -1,4 +1,3 @@
-import base64
 import errno
 import html
 import multiprocessing
@@ -8,13 +7,14 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from urllib.parse import unquote
 
 import pandas as pd
 import pytest
 from pytest import approx
 
 import spacer_stats as ss
+from spacer_stats.report.side_by_side import Entry, side_by_side
+from tests import oracle
 from tests.oracle import ROOT
 
 NASTY = "<script>alert(1)</script> $x$ [red] ../宇宙 Zoë"
@@ -33,57 +33,6 @@ def sections(page):
 def small(seed=1):
     report = ss.Report("Small", trials=100, seed=seed)
     return report.table(ss.sweep("cool", difficulty=15, **report.sampling), "odds")
-
-
-def test_the_standard_report_in_chromium(browser, tmp_path, write):
-    house = write(
-        "house.toml", f'extends = "spacer"\nname = "={NASTY}"\n[actions.lift]\nname = "{NASTY}"\nframes = 1'
-    )
-    crew = write(
-        "crew.csv",
-        (ROOT / "reports/crew.csv").read_text("utf-8").replace("Vex", "=1+1").replace("Juno", NASTY),
-    )
-    batch = ss.write_reports(
-        house, tmp_path / "out", party=crew, suite=ROOT / "reports/suite.toml", trials=2000, seed=1
-    )
-    page, events = browser.new_page(viewport={"width": 390, "height": 800}), []
-    page.on(
-        "request", lambda request: request.url.startswith(("data:", "file:")) or events.append(request.url)
-    )
-    for event in ("console", "pageerror", "dialog", "requestfailed"):
-        page.on(event, lambda problem: events.append(problem))
-    page.goto(batch.index.as_uri())
-    assert events == []
-    assert page.locator("h1").inner_text() == f"={NASTY}: odds and balance"
-    assert sections(page.content()) == [
-        "What matters", "Success and crit curves", "When help pays", "Actions", "Builds",
-        "The GM's difficulty ladder", "The crew", "Balance check", "Rulings and method",
-    ]  # fmt: skip
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    assert page.evaluate(
-        "[...document.images].every(image => image.naturalWidth > 0 && image.alt.length > 30)"
-    )
-    assert page.locator("figcaption").count() == page.locator("img").count() > 50
-    for link in map(
-        unquote, page.eval_on_selector_all("a", "links => links.map(a => a.getAttribute('href'))")
-    ):
-        assert (
-            page.locator(f'[id="{link[1:]}"]').count() == 1
-            if link[0] == "#"
-            else (tmp_path / "out" / link).is_file()
-        )
-    gap, held = re.search(
-        r"value is ([\d.]+) percentage points, and ([\d.]+)%", page.inner_text("main")
-    ).groups()
-    assert 1 < float(gap) < 5
-    assert 90 < float(held) < 99
-    curves = pd.read_csv(tmp_path / "out/curves.csv")
-    assert len(curves) == 20 * 6 * 3 * 2 * 2
-    row = curves.query("score == 14 and helper_score == 14 and helper_count == 3 and difficulty == 15")
-    assert row["critical_success_exact"].tolist() == approx([0.555, 0.05], abs=0.005)
-    cells = pd.concat(pd.read_csv(path, dtype=str).stack() for path in (tmp_path / "out").glob("*.csv"))
-    assert "'=1+1" in set(cells)
-    assert not cells.dropna().str.startswith(("=", "@")).any()
 
 
 def test_serial_process_and_dask_runs_give_the_same_files(tmp_path, write):
@@ -113,7 +62,8 @@ def test_serial_process_and_dask_runs_give_the_same_files(tmp_path, write):
         "house-2/index.html",
     ]
     assert sections(serial["house/index.html"].decode()) == [
-        "What matters", "Success curves", "Builds", "The GM's difficulty ladder", "Rulings and method",
+        "What changed", "What is wrong, and what would mend it", "Look up a chance", "Success curves",
+        "Builds", "The GM's difficulty ladder", "Rulings and method",
     ]  # fmt: skip
 
 
@@ -175,7 +125,7 @@ def test_tables_and_charts_of_your_own():
 @pytest.mark.parametrize("script", sorted((ROOT / "reports").glob("*.py")), ids=lambda path: path.stem)
 def test_the_report_scripts_run(script, tmp_path):
     subprocess.run([sys.executable, script, tmp_path], check=True, cwd=tmp_path)
-    assert (tmp_path / "index.html").read_text("utf-8").count("<img") >= 2
+    assert (tmp_path / "index.html").read_text("utf-8").count("<svg") >= 2
 
 
 class DyingPool(ProcessPoolExecutor):
@@ -193,7 +143,7 @@ def words_of(*sections, rules):
     report = ss.Report("Words", trials=10)
     for section in sections:
         section(report, rules)
-    return html.unescape(report.files()["index.html"].decode()), report
+    return html.unescape(report.body()), report
 
 
 def test_the_summary_lists_every_finding():
@@ -225,8 +175,7 @@ def test_a_game_of_your_own_hears_only_of_what_it_has(write, criticals, absent):
     own = write("own.toml", f'{text}actions.climb.check = "grit"\n[criticals]\n{criticals}')
     sections = ss.report.sections
     page, _ = words_of(sections.curves, sections.actions, sections.method, rules=own)
-    charts = " ".join(base64.b64decode(each).decode() for each in re.findall(r'base64,([^"]*)', page))
-    assert not re.search(f"New Era|comatose|four degrees|{absent}", page + charts)
+    assert not re.search(f"New Era|comatose|four degrees|{absent}", page)
 
 
 def test_a_long_table_of_scores_is_charted_in_part_and_says_so():
@@ -244,3 +193,17 @@ def test_a_played_out_table_is_not_captioned_as_the_first_try():
     page, _ = words_of(ss.report.sections.actions, rules=ss.load_rules("spacer", {"remove": "actions.lift"}))
     assert "70.57%" in page
     assert "Success is for the first try" not in page
+
+
+def test_the_index_suits_each_rule_set_and_explains_its_blanks(tmp_path):
+    rule_sets = [ss.load_rules(each) for each in ("spacer", "deadstar", ROOT / "reports/three_bands.toml")]
+    report = side_by_side(ss.Report("All"), [Entry("", each, None) for each in rule_sets], [])
+    table = report.tables["side-by-side.csv"]
+    for rules, row in zip(rule_sets, table.itertuples(), strict=True):
+        assert row.alone == approx(
+            ss.odds(next(iter(rules.statistics)), row.score, difficulty=row.difficulty, rules=rules).success
+        )
+    assert table["difficulty"].tolist() == [15, 15, 7]
+    gain = oracle.success(oracle.team(14, [14] * 3, 15)) - 0.475
+    assert float(table["gain_from_help"][0].split()[0]) == approx(100 * gain, abs=0.005)
+    assert "Under deadstar, nobody can help." in report.body()

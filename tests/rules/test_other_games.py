@@ -67,5 +67,5 @@ def test_with_no_base_die_the_modifier_is_the_whole_roll(advantage):
 def test_a_report_speaks_only_of_what_the_game_has(command, tmp_path, rules, lacks):
     assert command("report --trials 100 --out page", rules)[0] == 0
     page = (tmp_path / "page/index.html").read_text("utf-8")
-    words = re.sub(r"<style.*?</style>|<[^>]*>", " ", page, flags=re.DOTALL)
+    words = re.sub(r"<style.*?</style>|<script.*?</script>|<[^>]*>", " ", page, flags=re.DOTALL)
     assert re.findall(f".{{0,60}}(?:{lacks}|spacer[^_-]|strength).{{0,60}}", words, re.IGNORECASE) == []

@@ -3,6 +3,20 @@
 from .actions import actions
 from .advice import builds, crew, help_value, ladder
 from .curves import curves
-from .summaries import balance, method, summary
+from .opening import look_up, summary
+from .scenes import scene
+from .summaries import balance, method
 
-__all__ = ["actions", "balance", "builds", "crew", "curves", "help_value", "ladder", "method", "summary"]
+__all__ = [
+    "actions",
+    "balance",
+    "builds",
+    "crew",
+    "curves",
+    "help_value",
+    "ladder",
+    "look_up",
+    "method",
+    "scene",
+    "summary",
+]

@@ -8,15 +8,17 @@ from ... import plots
 from ...base.words import spoken
 from ...chance.degrees import CRITICALS, DEGREES
 from ...checks.description import action_words, row_words
+from ...checks.rulings import crit_reading
 from ...questions.odds import odds
-from ...questions.play_out import play_out
-from ...questions.table import provenance
+from ...questions.table import NOTE, provenance
 from ...rules import Rules, RulesLike, load_rules
 from ...sweeps.sweep import sweep
-from ...sweeps.typical import charted_scores, legal_scores, trained_score, usual_opposition
+from ...sweeps.typical import charted_scores, legal_steps, trained_score, usual_opposition
 from ..document import Report
 
 MOST_HELPERS = 3
+# A reader has ten minutes, and scenes need some charts too.
+CHARTS_UP_TO_HERE = 17
 
 
 def actions(report: Report, rules: RulesLike = None) -> None:
@@ -49,6 +51,7 @@ def _outcomes(report: Report, rules: Rules, key: str, against: dict[str, Any]) -
     ]
     column = f"Chance for {one.title.removeprefix(rules.title(key) + ': ')}"
     table = pd.DataFrame(rows[::-1], columns=["result", "what_happens", column]).assign(**provenance(own))
+    table[NOTE] = f"Criticals: {crit_reading(own)}." * bool(own.critical_degrees and not own.degrees)
     report.table(table, f"{key} outcomes", chances=[column])
 
 
@@ -56,21 +59,20 @@ def _played_out(report: Report, rules: Rules, key: str, against: dict[str, Any])
     action = rules.actions[key]
     counts = range(rules.most_helpers(key, MOST_HELPERS) + 1)
     table = sweep(key, score=charted_scores(rules), helper_count=counts, play_out=True, **against)
-    by = "helper_count" if len(counts) > 1 else None
-    report.chart(plots.curves(table, by=by, ax=plots.blank()), "The chance that the first attempt succeeds.")
-    # The last effect is that of the worst result, which is what a player fears.
-    for effect in action.effect_names[-1:]:
-        text = rules.effects[effect].text if effect in rules.effects else ""
-        what = "The chance of this" if action.happens_once(effect) else "The average of this"
-        chart = plots.curves(table, by=by, metric=effect, ax=plots.blank())
-        report.chart(chart, f"{what}, played out: {text or spoken(effect)}.")
+    rival, difficulty = against.get("opponent"), table["difficulty"][0]
+    opposition = f"against score {rival}" if rival is not None else f"at difficulty {difficulty}"
     if action.repeats:
-        chart = plots.attempts(play_out(key, trained_score(rules), **against), ax=plots.blank())
-        report.chart(chart, "Pick a number of attempts along the bottom: the chance that it is over by then.")
-        rival, difficulty = against.get("opponent"), table["difficulty"][0]
-        opposition = f"against score {rival}" if rival is not None else f"at difficulty {difficulty}"
-        scores = {legal_scores(rules)[0], *rules.first_scores} & set(legal_scores(rules))
-        alone = table[(table["helper_count"] == 0) & table["score"].isin(scores)]
+        # The last effect is that of the worst result, which is what a player fears.
+        risks = [name for name in action.effect_names[-1:] if action.happens_once(name)]
+        for effect in risks if len(report.charts) < CHARTS_UP_TO_HERE else ():
+            text = rules.effects[effect].text if effect in rules.effects else ""
+            report.draw(
+                plots.curves,
+                *(table, "score", "helper_count" if len(counts) > 1 else None, effect),
+                title=f"{rules.title(key)}, played out {opposition}: {spoken(effect)}",
+                how=f"The chance of this, played out: {text or spoken(effect)}.",
+            )
+        alone = table[(table["helper_count"] == 0) & table["score"].isin(legal_steps(rules))]
         report.text(f"Played out alone, {opposition}:")
         columns = ["score", "succeeded", "attempts", *["frames"] * bool(action.frames), *action.effect_names]
         report.table(alone, f"{key} alone", columns=columns)

@@ -15,7 +15,7 @@ from ...sweeps import typical
 from ..document import Report
 
 TEAMS_TRIED = 6000
-MOST_RUNGS = 22
+MOST_RUNGS, BEST_BUILDS = 22, 5
 
 
 def help_value(report: Report, rules: RulesLike = None) -> None:
@@ -39,10 +39,14 @@ def help_value(report: Report, rules: RulesLike = None) -> None:
     apart = helping.together_or_apart(check, score, team, rules=rules)
     report.heading("When help pays")
     report.text(f"What one helper does for a primary with score {score}, by the helper's own score.")
-    chart = plots.heat_map(gains, ax=plots.blank())
-    report.chart(chart, "Blue is where the helper raises the chance, and orange where they lower it.")
-    chart = plots.curves(apart, "difficulty", metric=["together", "apart", "alone"], ax=plots.blank())
-    report.chart(chart, "Together is one assisted check. Apart is one try each, where any success will do.")
+    how = "Dark blue is where the helper raises the chance. Orange is where they lower it."
+    report.draw(plots.heat_map, gains, title=f"What one helper adds to score {score}", how=how)
+    report.draw(
+        plots.curves,
+        *(apart, "difficulty", None, ["together", "apart", "alone"]),
+        title=f"Together or apart: score {score} and {counted(len(team), 'helper')}",
+        how="Together is one assisted check. Apart is one try each, where any success will do.",
+    )
     distinct = evens[evens["helper_roll"] != evens["helper_roll"].shift()]
     report.text("The difficulties at which each helper adds, or costs, a percentage point or more:")
     report.table(distinct, "break even", columns=["helper_score", "verdict", "worst_loss", "best_gain"])
@@ -68,9 +72,12 @@ def builds(report: Report, rules: RulesLike = None) -> None:
     )
     # With equal weights, swapping two scores changes nothing, so one of each spread stands for the rest.
     spreads = table[table[list(rules.statistics)].diff(axis=1).fillna(0).le(0).all(axis=1)]
-    chart = plots.ranking(spreads, ax=plots.blank())
-    report.chart(chart, "The best spreads of scores. Any other order of the same scores rates the same.")
-    report.data(spreads, "builds")
+    report.text("The best spreads of scores. Any other order of the same scores rates the same.")
+    scores = [
+        ", ".join(map(str, row)) for row in spreads[list(rules.statistics)].head(BEST_BUILDS).to_numpy()
+    ]
+    best_few = pd.DataFrame({"scores": scores, "rating": spreads["rating"].to_numpy()[:BEST_BUILDS]})
+    report.table(best_few, "best builds", chances=["rating"]).data(spreads, "builds")
 
 
 def ladder(report: Report, rules: RulesLike = None) -> None:
@@ -82,9 +89,11 @@ def ladder(report: Report, rules: RulesLike = None) -> None:
     nearest = ", or the nearest below it," if scores == rules.first_scores else ""
     table = inverse.ladder(typical.plain_check(rules), score=scores, rules=rules)
     report.heading("The GM's difficulty ladder")
-    how = f"Pick the character's score{nearest} and the chance that you want. Set that difficulty."
-    report.chart(plots.ladder(table, ax=plots.blank()), how)
-    report.data(table, "ladder")
+    report.text(
+        f"Pick the character's score{nearest} and the chance that you want at least. Set that difficulty."
+    )
+    rungs = table.pivot(index="score", columns="wanted", values="difficulty").iloc[:, ::-1].astype("Int64")
+    report.table(rungs.rename(columns=percent), "ladder by score").data(table, "ladder")
 
 
 def crew(report: Report, party: Sequence[Character], rules: RulesLike = None) -> None:
@@ -130,8 +139,8 @@ def crew(report: Report, party: Sequence[Character], rules: RulesLike = None) ->
     if reasons:
         report.text("Left out:").bullets(list(dict.fromkeys(reasons)))
     covered = building.coverage(party, rules=rules)
-    chart = plots.ranking(covered, len(covered), ax=plots.blank())
-    report.chart(chart, "The crew's best at each statistic, the weakest spot first.")
+    report.text("The crew's best at each statistic, the weakest spot first:")
+    report.table(covered, "coverage", columns=["check", "best", "success"])
     sheets = [
         {"name": each.name, **each.sheet(rules), **({"size": each.size} if rules.reads_size else {})}
         for each in party

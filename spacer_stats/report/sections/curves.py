@@ -8,7 +8,7 @@ from ... import plots
 from ...base.words import spoken
 from ...checks.modes import help_in
 from ...checks.rulings import crit_reading, criticals_ruling
-from ...questions.odds import odds
+from ...plots.panels import metric_of
 from ...rules import Rules, RulesLike, load_rules
 from ...rules.loading import criticals_of, shipped_names
 from ...sweeps.sweep import sweep
@@ -34,8 +34,6 @@ HOW_TO_READ = {
 def curves(report: Report, rules: RulesLike = None) -> None:
     """Success and criticals by score and helper count, sampled and exact."""
     rules = load_rules(rules)
-    metrics = ["success", *rules.critical_degrees]
-    other = _other_reading(rules)
     teams: dict[str, int | None] = {"Rolling alone": None}
     if rules.most_helpers(plain_check(rules)):
         fixed = usual_helper(rules, plain_check(rules))
@@ -51,20 +49,16 @@ def curves(report: Report, rules: RulesLike = None) -> None:
         report.text(
             f"The charts and tables of this report show {len(scores)} of the {len(rules.scores):,} scores."
         )
-    tables = []
-    for heading, helper_score in teams.items():
-        tables.append(table := _sampled(report, rules, helper_score))
+    tables = [_sampled(report, rules, helper_score) for helper_score in teams.values()]
+    middle = usual_difficulty(rules)
+    for (heading, helper_score), table in zip(teams.items(), tables, strict=True):
         report.heading(heading, 2)
-        _charts(report, table, metrics, rules)
-    if other:
-        game, reread = other
-        for heading, helper_score in teams.items():
-            tables.append(table := _sampled(report, reread, helper_score))
-            report.heading(f"{game}'s criticals: {heading.lower()}", 2)
-            report.text(f"The same rolls, read another way. {criticals_ruling(reread)}")
-            _charts(report, table, reread.critical_degrees, rules)
+        for difficulty in table["difficulty"].unique() if helper_score is None else [middle]:
+            _curves(report, rules, table, "success", difficulty, helper_score)
+        for metric in rules.critical_degrees if helper_score is None else ():
+            _curves(report, rules, table, metric, middle, helper_score)
     report.data(pd.concat(tables, ignore_index=True), "curves")
-    _other_views(report, rules, tables[0], metrics)
+    _other_views(report, rules, tables[0][tables[0]["difficulty"] == middle])
 
 
 def _other_reading(rules: Rules) -> tuple[str, Rules] | None:
@@ -79,9 +73,7 @@ def _other_reading(rules: Rules) -> tuple[str, Rules] | None:
             and shipped.base_die == rules.base_die
             and crit_reading(shipped) != crit_reading(rules)
         ):
-            game = spoken(shipped.name).title()
-            name = f"{rules.name} with {game}'s criticals"
-            return game, load_rules(rules, {"name": name, **criticals_of(shipped)})
+            return spoken(shipped.name).title(), load_rules(rules, criticals_of(shipped))
     return None
 
 
@@ -93,47 +85,43 @@ def _sampled(report: Report, rules: Rules, helper_score: int | None) -> pd.DataF
     return sweep(plain_check(rules), rules=rules, **axes, **report.sampling)
 
 
-def _charts(report: Report, table: pd.DataFrame, metrics: list[str], rules: Rules) -> None:
-    difficulties = list(table["difficulty"].unique())
-    by = "helper_count" if table["helper_count"].any() else None
-    for metric in metrics:
-        rows = [table[table["difficulty"] == difficulty] for difficulty in difficulties]
-        charts = [plots.curves(each, "score", by, metric, ax=plots.blank()) for each in rows]
-        # Charts that stand side by side share a scale.
-        top = max(chart.get_ylim()[1] for chart in charts)
-        for chart, difficulty in zip(charts, difficulties, strict=True):
-            chart.set_ylim(0, top)
-            report.chart(chart, HOW_TO_READ[metric].format(difficulty, rules.degree_title(metric)))
+def _curves(
+    report: Report, rules: Rules, table: pd.DataFrame, metric: str, difficulty: int, helper_score: int | None
+) -> None:
+    by, name = "helper_count" if table["helper_count"].any() else None, metric_of(table, metric).title
+    helpers = "" if helper_score is None else f", helpers of score {helper_score}"
+    how = HOW_TO_READ[metric].format(difficulty, rules.degree_title(metric))
+    rows, title = table[table["difficulty"] == difficulty], f"{name} at difficulty {difficulty}{helpers}"
+    report.draw(plots.curves, rows, "score", by, metric, title=title, how=how)
 
 
-def _other_views(report: Report, rules: Rules, sampled: pd.DataFrame, metrics: list[str]) -> None:
+def _other_views(report: Report, rules: Rules, usual: pd.DataFrame) -> None:
     check, score, difficulty = plain_check(rules), trained_score(rules), usual_difficulty(rules)
-    usual = sampled[sampled["difficulty"] == difficulty]
     report.heading("Other views", 2)
-    for count in sorted({0, min(2, usual["helper_count"].max())}):
-        bands = plots.bands(usual[usual["helper_count"] == count], ax=plots.blank())
-        report.chart(
-            bands, "Each column is one score, split into how its rolls turn out, the best at the bottom."
+    report.draw(
+        plots.bands,
+        usual[usual["helper_count"] == 0],
+        title=f"How rolls turn out, alone at difficulty {difficulty}",
+        how="Each column is one score, split into how its rolls turn out, the best at the bottom.",
+    )
+    if other := _other_reading(rules):
+        (game, reread), counts = other, usual[usual["score"] == score]["helper_count"]
+        both = [rules.renamed("these rules"), reread.renamed(f"{game}'s criticals")]
+        readings = sweep(check, score=score, helper_count=counts, difficulty=difficulty, rules=both)
+        metric, where = rules.critical_degrees[0], f"score {score}, difficulty {difficulty}"
+        report.draw(
+            plots.curves,
+            *(readings, "helper_count", "rules", metric),
+            title=f"{metric_of(readings, metric).title} under two readings: {where}",
+            how=f"The same rolls, read as {game} reads them. {criticals_ruling(reread)}",
         )
-    if usual[usual["score"] == score]["helper_count"].any():
-        lines = plots.curves(usual[usual["score"] == score], "helper_count", metric=metrics, ax=plots.blank())
-        report.chart(lines, "What each further helper does for one score.")
+        report.data(readings, "crit readings")
     if len(rules.difficulties) != 1:
-        _by_difficulty(report, rules, metrics)
-    total = odds(check, score, difficulty=difficulty, rules=rules, **report.sampling)
-    if total.is_rolled:
-        chart = plots.distribution(total, ax=plots.blank())
-        report.chart(chart, "How often each total comes up. Those right of the dashes reach the difficulty.")
-
-
-def _by_difficulty(report: Report, rules: Rules, metrics: list[str]) -> None:
-    check, score = plain_check(rules), trained_score(rules)
-    wide = sweep(
-        check, score=charted_scores(rules), difficulty=difficulty_range(rules), rules=rules, **report.sampling
-    )
-    lines = plots.curves(wide[wide["score"] == score], "difficulty", metric=metrics, ax=plots.blank())
-    report.chart(lines, "How one score's chances change as the task gets harder.")
-    report.chart(
-        plots.heat_map(wide, ax=plots.blank()), "Each score at each difficulty: the brighter, the likelier."
-    )
-    report.data(wide, "by difficulty")
+        wide = sweep(
+            check,
+            score=charted_scores(rules),
+            difficulty=difficulty_range(rules),
+            rules=rules,
+            **report.sampling,
+        )
+        report.data(wide, "by difficulty")

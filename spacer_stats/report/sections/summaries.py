@@ -1,38 +1,18 @@
-"""Sections in words: what matters most, the balance check, and how the figures were made."""
+"""Sections in words: the balance check, and how the figures were made."""
 
 import numpy as np
 import pandas as pd
 
-from ...advice.compare.comparison import SETTINGS
-from ...advice.findings import findings
 from ...balance import BalanceCheck
 from ...balance.results import first_of
 from ...base.words import number, percent
 from ...chance.metrics import CHANCES
-from ...checks.description import changed_settings, check_words, modifier_rows
+from ...checks.description import check_words, modifier_rows
 from ...checks.rulings import all_rulings
+from ...questions.table import BESIDE
 from ...rules import RulesLike, load_rules
-from ...sweeps.measure import BESIDE
 from ...sweeps.scenarios import SHIFT_HEADER
 from ..document import Report
-
-
-def summary(report: Report, rules: RulesLike = None) -> None:
-    """The settings changed from the parent rule set, and the findings."""
-    rules = load_rules(rules)
-    report.heading("What matters")
-    if rules.parent:
-        if changes := changed_settings(rules.parent, rules):
-            report.text(f"These rules differ from {rules.parent.name} in the settings below.")
-            report.table(pd.DataFrame(changes, columns=SETTINGS), "changed settings")
-        else:
-            report.text(f"These rules have the same settings as {rules.parent.name}.")
-    found = findings(rules)
-    if found.empty:
-        report.text("The search for balance problems found none of the kinds that it knows.")
-    else:
-        report.text("The balance problems found by computing, most serious first:")
-        report.bullets(found["finding"]).data(found, "findings")
 
 
 def balance(report: Report, result: BalanceCheck) -> None:

@@ -1,0 +1,68 @@
+"""A scene: how it ends, what causes its losses, what matters, the best way through, and one run."""
+
+from typing import Any
+
+from ... import plots
+from ...advice.findings import findings
+from ...advice.matters import what_matters
+from ...base.errors import SpacerError
+from ...base.files import PathLike
+from ...base.words import percent
+from ...questions.play_scene import SceneResult, play_scene, quick_result
+from ...scenes.choices import has_choices
+from ...scenes.loading import Scene, load_scene
+from ...scenes.schema import BEST
+from ..document import Report
+
+MOST_CHARTS = 25
+
+
+def endings(report: Report, run: SceneResult) -> None:
+    habit = " by habit" * has_choices(run.scene.play)
+    interval = " (95% interval {} to {})".format(*map(percent, run.interval("success"))) if run.trials else ""
+    clean = f", and {percent(run.clean_success)} of the time with nobody out" if any(run.out.values()) else ""
+    report.text(
+        f"Under {run.rules.name}, it succeeds{habit} {percent(run.success)} of the time{interval}{clean}."
+    )
+    if len(report.charts) < MOST_CHARTS:
+        report.draw(
+            plots.endings, run, how="Each bar is the runs that end at one step, divided by how they end."
+        )
+
+
+def scene(report: Report, scene: PathLike | Scene) -> None:
+    """A scene's endings, findings, what matters, the plan and one story."""
+    loaded = load_scene(scene)
+    run = quick_result(loaded, seed=report.seed, trials=report.trials)
+    sampling: dict[str, Any] = report.sampling | {"trials": run.trials} if run.trials else {}
+    report.heading(f"Scene: {loaded.name}")
+    endings(report, run)
+    matters = what_matters(loaded, **sampling)
+    if len(matters) and len(report.charts) < MOST_CHARTS:
+        report.draw(
+            plots.what_matters, matters, 8, how="What one small change does to the chance of success."
+        )
+    elif len(matters):
+        report.table(matters.head(8), f"{loaded.name} what matters most", columns=["change", "gain"])
+    report.data(run.steps, f"{loaded.name} steps").data(matters, f"{loaded.name} what matters")
+    report.heading("What goes wrong", 2)
+    found = findings(scene=loaded, **sampling)
+    if found.empty:
+        report.text("The search found none of the problems that it knows.")
+    else:
+        report.bullets(f"({severity}) {text}" for severity, text in found[["severity", "finding"]].to_numpy())
+    if has_choices(loaded.play):
+        _plan(report.heading("The best way through", 2), run)
+    report.heading("One run", 2).lines(run.story(report.seed))
+
+
+def _plan(report: Report, run: SceneResult) -> None:
+    if run.trials:
+        report.text("This scene is too large for a report to find it. Try spacer-stats scene --play best.")
+        return
+    try:
+        plan = play_scene(run.scene, play=BEST).plan
+    except SpacerError as error:
+        report.text(f"It could not be found. {error}")
+    else:
+        report.text(plan.summary).bullets(map(str, plan.rules)).text(plan.how_far)
