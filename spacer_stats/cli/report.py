@@ -1,5 +1,6 @@
-"""The command that writes reports."""
+"""The commands that make pages."""
 
+import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -48,6 +49,7 @@ def _workers(count: int) -> Iterator[Executor | None]:
     o.option("out", "Default: reports/out.", "DIR", Path, "reports/out"),
     o.option("jobs", "How many reports to make at once. Default: 1.", default="1"),
     o.option("suite", "A balance suite whose results to include.", "FILE", Path),
+    o.option("scenes", "A scene to include; repeat it for more.", "FILE", list[str], None, "--scene"),
     o.option("charts", "Also write each chart: svg, png or svg,png.", "KIND"),
     o.switch("force", "Replace files that were edited since the last report."),
     *(*o.SAMPLING, o.PARTY, o.SET),
@@ -67,3 +69,26 @@ def report(jobs: str, rule_sets: list[str] | None = None, **given: Any) -> None:
         complain(failure)
     if batch.failures:
         raise typer.Exit(BAD_INPUT)
+
+
+@app.command()
+@o.taking(
+    o.argument("rules", "The rules file that you are editing.", "RULES"),
+    o.option("suite", "A balance suite whose targets to show.", "FILE", Path),
+    o.option("scenes", "A scene to play; repeat it for more.", "FILE", list[str], None, "--scene"),
+    o.option("port", "Default: any that is free.", default="0"),
+    o.switch("no_open", "Print the page's address, and open no browser."),
+)
+def watch(port: str, no_open: bool, **given: Any) -> None:
+    """Open a page that follows your files as you save them. Ctrl-C stops it."""
+    import webbrowser
+
+    from ..report.live import LivePage
+    from ..report.server import serving
+
+    page = LivePage(**given)
+    with serving(page, inputs.whole(port, "--port", 0, 65_535)) as address:
+        say(f"Following your files at {address}. Press Ctrl-C to stop.")
+        if not no_open:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        page.follow()
