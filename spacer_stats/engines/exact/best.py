@@ -11,7 +11,7 @@ from ...base.progress import progress
 from ...chance.degrees import Floats, Integers
 from ...chance.metrics import ROUNDING
 from ..runs import Game
-from .decisions import Decisions, Explorer
+from .decisions import Decisions, Explorer, runs_of
 
 # A loop's chances have settled once none of them moves by more than this.
 SETTLED = 1e-15
@@ -73,18 +73,28 @@ def _worth(found: Decisions, is_won: Any, max_attempts: int) -> Floats:
 def _last_first(links: Any) -> Iterator[tuple[Integers, bool]]:
     """Batches of states that lead only to earlier batches or round a loop, and whether they have a loop."""
     count, loop = csgraph.connected_components(links, connection="strong")
-    sources, targets = loop.repeat(np.diff(links.indptr)), loop[links.indices]
-    leaves, is_loop = sources != targets, np.zeros(count, bool)
-    is_loop[sources[~leaves]] = True
-    back = sparse.csr_array((np.ones(leaves.sum(), bool), (targets[leaves], sources[leaves])), (count, count))
-    members = sparse.csr_array((np.ones(len(loop), bool), (loop, np.arange(len(loop)))))
-    waits_for = np.bincount(back.indices, minlength=count)
-    ready = np.flatnonzero(waits_for == 0)
+    # Row by row, the states that lead to each. A loop is ready when none of its states waits for another.
+    back, members = (
+        links.T.tocsr(),
+        sparse.csr_array((np.ones(len(loop), bool), (loop, np.arange(len(loop))))),
+    )
+    sources = loop.repeat(np.diff(links.indptr))
+    inside = np.bincount(sources[sources == loop[links.indices]], minlength=count)
+    waits_for = np.bincount(sources, minlength=count) - inside
+    ready, place = np.flatnonzero(waits_for == 0), np.empty(count, np.intp)
     while len(ready):
-        yield members[ready].indices, bool(is_loop[ready].any())
-        earlier = back[ready].indices
+        yield (states := _columns_in(members, ready)), bool(inside[ready].any())
+        earlier = loop[_columns_in(back, states)]
         np.subtract.at(waits_for, earlier, 1)
-        ready = np.unique(earlier[waits_for[earlier] == 0])
+        ready = earlier[waits_for[earlier] == 0]
+        # Of repeats, keep the last.
+        place[ready] = np.arange(len(ready))
+        ready = ready[place[ready] == np.arange(len(ready))]
+
+
+def _columns_in(matrix: Any, rows: Integers) -> Integers:
+    starts = matrix.indptr[rows]
+    return matrix.indices[runs_of(starts, matrix.indptr[rows + 1] - starts)]  # type: ignore[no-any-return]
 
 
 def _never_waiting(found: Decisions, is_as_good: Any) -> Integers:

@@ -20,7 +20,6 @@ from .states import States, grow, too_large
 
 # A state with less weight than the first is dropped, and play stops when less than the second is still going.
 NEGLIGIBLE, ALL_BUT_OVER = 1e-21, 1e-16
-UNPLAYED = -1
 
 
 class Chain:
@@ -28,31 +27,30 @@ class Chain:
 
     def __init__(self, play: Play, max_attempts: int) -> None:
         self.play, self.max_attempts, self.states = play, max_attempts, States(play.state)
-        self.row = np.full(1, UNPLAYED, np.int32)
-        self.played, self.ends = np.zeros(0, np.int32), np.zeros(1, np.int32)
+        self.unplayed, self.ended = np.arange(1), np.arange(0)
+        self.played, self.ends = np.zeros(0, np.intp), np.zeros(1, np.int32)
         self.targets, self.chances = np.zeros(0, np.int32), np.zeros(0)
         self.rows = self.moves = 0
         self.events: list[tuple[Integers, dict[Hashable, Floats]]] = []
 
     def solve(self) -> tuple[dict[Place, float], dict[Any, float]]:
         """The chance of stopping at each place, and the average count of each event."""
-        weights, visits, self.stopped = np.ones(1), np.zeros(1), np.zeros(1)
+        weights, visits = np.ones(1), np.zeros(1)
         with progress("Playing", 1) as advance:
             for _ in range(self.max_attempts + 1):
                 visits += weights
                 weights = self._after_an_attempt(weights)
-                visits, self.stopped = (
-                    np.pad(each, (0, len(weights) - len(each))) for each in (visits, self.stopped)
-                )
-                ended = weights * self.has_ended()
-                self.stopped += ended
-                weights -= ended
-                weights[weights < NEGLIGIBLE] = 0
+                visits.resize(len(weights), refcheck=False)
+                # A run comes to an ending just once, so the visits to one are the chance of stopping there.
+                visits[self.ended] += (ended := weights[self.ended])
+                weights[self.ended] = 0
+                np.multiply(weights, weights >= NEGLIGIBLE, out=weights)
                 advance(float(ended.sum()))
                 if weights.sum() < ALL_BUT_OVER:
+                    weights[:] = 0
                     break
-            else:
-                self.stopped += weights
+        self.stopped = weights
+        self.stopped[self.ended] = visits[self.ended]
         events = Counter[Any]()
         for numbers, found in self.events:
             events.update({event: float(visits[numbers] @ counts) for event, counts in found.items()})
@@ -70,21 +68,28 @@ class Chain:
         return self.states.where(lambda place: place.ending)
 
     def _after_an_attempt(self, weights: Floats) -> Floats:
-        self.row = np.pad(self.row, (0, len(weights) - len(self.row)), constant_values=UNPLAYED)
-        active = np.flatnonzero(weights)
-        for numbers, origins, outcomes in self.outcomes(active[self.row[active] == UNPLAYED]):
+        is_due, known = weights[self.unplayed] > 0, self.states.count
+        for numbers, origins, outcomes in self.outcomes(self.unplayed[is_due]):
             self._add_rows(numbers, self._matrix(outcomes, len(numbers)))
             self.events.append((numbers, origins.events))
+        new, has_ended = (
+            np.arange(known, self.states.count),
+            self.states.where(lambda place: place.ending, known),
+        )
+        self.ended = np.concatenate([self.ended, new[has_ended]])
+        self.unplayed = np.concatenate([self.unplayed[~is_due], new[~has_ended]])
         parts = self.chances[: self.moves], self.targets[: self.moves], self.ends[: self.rows + 1]
-        matrix = sparse.csr_array(parts, (self.rows, self.states.count))
-        if 4 * len(active) < self.rows:
-            return np.asarray(weights[active] @ matrix[self.row[active]])
-        return np.asarray(weights[self.played[: self.rows]] @ matrix)
+        matrix, by_row = (
+            sparse.csr_array(parts, (self.rows, self.states.count)),
+            weights.take(self.played[: self.rows], mode="wrap"),
+        )
+        if 4 * np.count_nonzero(is_active := by_row > 0) < self.rows:
+            by_row, matrix = by_row[active := is_active.nonzero()[0]], matrix[active]
+        return np.asarray(by_row @ matrix)
 
     def _add_rows(self, numbers: Integers, matrix: Any) -> None:
         if self.moves + matrix.nnz > limits.SCENE_MOVES:
             raise too_large(f"more than {limits.SCENE_MOVES:,} moves between its states")
-        self.row[numbers] = np.arange(self.rows, self.rows + len(numbers))
         for array, start, values in (
             (self.played, self.rows, numbers),
             (self.ends, self.rows + 1, matrix.indptr[1:] + self.moves),

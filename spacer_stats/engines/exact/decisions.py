@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csgraph
 
 from ...base import limits
 from ...base.progress import progress
@@ -16,6 +17,12 @@ from .runs import WeightedRuns
 from .states import States, grow, too_large
 
 NO_CHOICE = -1
+
+
+def runs_of(starts: Integers, counts: Integers) -> Integers:
+    """So many numbers from each start, end to end. It shifts one long run to meet each start."""
+    shifts: Integers = (starts - counts.cumsum() + counts).repeat(counts)
+    return shifts + np.arange(len(shifts))
 
 
 class Decisions(NamedTuple):
@@ -39,10 +46,7 @@ class Decisions(NamedTuple):
     most_free: int
 
     def options_of(self, states: Integers) -> Integers:
-        counts = self.counts[states]
-        # Each state's options are a run of numbers, so shift one long run to meet each first.
-        shifts: Integers = (self.first[states] - counts.cumsum() + counts).repeat(counts)
-        return shifts + np.arange(len(shifts))
+        return runs_of(self.first[states], self.counts[states])
 
     def any_of(self, holds: Any) -> Any:
         """For each state, whether it holds of any of its options."""
@@ -50,22 +54,25 @@ class Decisions(NamedTuple):
 
     def walk(self, chosen: Integers, max_attempts: int) -> tuple[float, Floats]:
         """The chance of a good ending with these options, and the average visits to each state."""
-        onward, success = self.moves[chosen].T, 0.0
-        weights, visits = np.zeros((2, len(chosen)))
+        onward, success = self.moves[chosen], 0.0
+        # One plan comes to few of all the states.
+        met = np.sort(csgraph.breadth_first_order(onward, 0, return_predecessors=False))
+        onward, is_free, is_good = onward[met][:, met].T, self.is_free[met], self.is_good[met].astype(float)
+        weights, visits = np.zeros((2, len(met)))
         weights[0] = 1
         for made in range(max_attempts + 1):
             for _ in range(self.most_free):
-                if not (free := weights * self.is_free).any():
+                if not (free := weights * is_free).any():
                     break
                 visits += free
                 weights += onward @ free - free
-            weights[self.is_free] = 0  # these go round with no attempt, and are stuck
-            success += weights @ self.is_good
+            weights[is_free] = 0  # these go round with no attempt, and are stuck
+            success += weights @ is_good
             if made == max_attempts or weights.sum() < ALL_BUT_OVER:
                 break
             visits += weights
             weights = onward @ weights
-        return min(float(success), 1.0), visits
+        return min(float(success), 1.0), np.asarray(np.bincount(met, visits, len(chosen)), float)
 
 
 class Explorer:
@@ -75,13 +82,21 @@ class Explorer:
         self.game, self.states, self.attempts_left = game, States(game.state), max_attempts
         self.choices: dict[tuple[Any, ...], int] = {}
         self.likeliest, self.moves = np.ones(1), 0
+        self.endings: dict[Place, int] = {}
         self.batches: list[tuple[Any, ...]] = []
         self.waiting = self._up_to_an_attempt(0)
 
     def explore(self, negligible: float) -> None:
-        """Until no attempt is left, or all the states that wait for one are less likely than this."""
+        """Until no attempt is left, or all the states that wait for one are less likely than this.
+
+        While those grow fewer, the end is in sight, and it goes on.
+        """
+        before = 0
         with progress("Trying every choice", 1) as advance:
-            while self.attempts_left and self.likeliest[self.waiting].max(initial=0) > negligible:
+            while self.attempts_left and len(self.waiting):
+                if len(self.waiting) >= before and self.likeliest[self.waiting].max() <= negligible:
+                    break
+                before = len(self.waiting)
                 known, self.attempts_left = self.states.count, self.attempts_left - 1
                 self._expand(self.waiting)
                 self.waiting = self._up_to_an_attempt(known)
@@ -105,7 +120,7 @@ class Explorer:
         for some, (groups, outcomes) in self.states.in_batches(numbers, self._played):
             size, known = len(some), self.states.count
             parts = [
-                (runs.weights, index * size + runs.origin, self.states.numbers(to, runs, some))
+                (runs.weights, index * size + runs.origin, self._numbers(to, runs, some))
                 for index, moves in enumerate(outcomes.values())
                 for to, runs in moves
             ]
@@ -122,6 +137,14 @@ class Explorer:
             new = np.flatnonzero(moves.indices >= known)
             before = self.likeliest[some[owner]].repeat(np.diff(moves.indptr))
             np.maximum.at(self.likeliest, moves.indices[new], before[new] * moves.data[new])
+
+    def _numbers(self, place: Place, runs: WeightedRuns, origins: Integers) -> Integers:
+        """The values at an ending change no choice, so one state stands for them all."""
+        if not place.ending:
+            return self.states.numbers(place, runs, origins)
+        if place not in self.endings:
+            self.endings[place] = self.states.numbers(place, runs.take(np.arange(1)), origins)[0]
+        return np.full(len(runs), self.endings[place])
 
     def _played(self, place: Place, numbers: Integers) -> tuple[list[Any], dict[Hashable, list[Any]]]:
         """Many options share their results, such as a lead's success, so each is played only once."""

@@ -61,7 +61,7 @@ class WeightedRuns(Runs):
         if column in self.changed:
             return self.changed[column]
         if column in self.origins.columns:
-            return self.origins.columns[column].take(self.origin)
+            return self.origins.columns[column].take(self.origin, mode="wrap")
         return np.zeros(len(self), np.int32)
 
     def __setitem__(self, column: Column, values: Values) -> None:
@@ -73,8 +73,15 @@ class WeightedRuns(Runs):
         return column in self.origins.columns or column == self.origins.counting
 
     def take(self, chosen: Integers) -> Self:
-        changed = {column: values.take(chosen) for column, values in self.changed.items() if len(chosen)}
-        return type(self)(self.origins, self.origin.take(chosen), self.weights.take(chosen), changed)
+        changed = {
+            column: values.take(chosen, mode="wrap") for column, values in self.changed.items() if len(chosen)
+        }
+        return type(self)(
+            self.origins,
+            self.origin.take(chosen, mode="wrap"),
+            self.weights.take(chosen, mode="wrap"),
+            changed,
+        )
 
     def times(self, chance: Any) -> Self:
         return type(self)(self.origins, self.origin, self.weights * chance, dict(self.changed))
@@ -108,8 +115,11 @@ class WeightedRuns(Runs):
             if len(runs) * len(possible) > MOST_OUTCOMES:
                 raise TooManyOutcomesError
             copies, faces = np.arange(len(runs)).repeat(len(possible)), np.tile(possible, len(runs))
-            runs = runs.take(copies).times(chances.take(faces))
-            results = [*(old.take(copies) for old in results), (faces + each.lowest).astype(np.int32)]
+            runs = runs.take(copies).times(chances.take(faces, mode="wrap"))
+            results = [
+                *(old.take(copies, mode="wrap") for old in results),
+                (faces + each.lowest).astype(np.int32),
+            ]
         return runs, results
 
     def by_degree(self, attempt: Attempt, alike: tuple[int, ...]) -> Iterator[tuple[int, Self]]:

@@ -60,9 +60,9 @@ class States:
             here = numbers if chosen is None else numbers[chosen]
             yield list(self.places)[self.place[here[0]]], here
 
-    def where(self, holds: Callable[[Place], object]) -> Any:
-        """For each state, whether this holds of its place."""
-        return np.array([bool(holds(place)) for place in self.places]).take(self.place[: self.count])
+    def where(self, holds: Callable[[Place], object], start: int = 0) -> Any:
+        """For each state from `start` on, whether this holds of its place."""
+        return np.array([bool(holds(place)) for place in self.places]).take(self.place[start : self.count])
 
     def runs(self, numbers: Integers, counting: Column | None = None, notes: bool = True) -> WeightedRuns:
         columns, size = {column: values[numbers] for column, values in self.columns.items()}, len(numbers)
@@ -96,11 +96,11 @@ class States:
         """The state of each run, now that it stands at this place. `origins` numbers where they began."""
         was, now = int(self.place[origins[0]]), self.places.setdefault(place, len(self.places))
         gains = {
-            column: values - runs.origins.columns[column].take(runs.origin)
+            column: values - runs.origins.columns[column].take(runs.origin, mode="wrap")
             for column, values in runs.changed.items()
             if column in self.columns
         }
-        keys = self.key.take(origins).take(runs.origin) + fingerprints(gains)
+        keys = self.key.take(origins, mode="wrap").take(runs.origin, mode="wrap") + fingerprints(gains)
         keys += np.multiply([now - was], multiplier(START))
         found = self._find(keys)
         if (unknown := np.flatnonzero(found == EMPTY)).size:
@@ -136,10 +136,10 @@ class States:
 
     def _find(self, keys: Integers) -> Integers:
         slots = self._own_slots(keys)
-        found: Any = self.slots.take(slots)
-        looking = np.flatnonzero((found != EMPTY) & (self.key.take(found) != keys))
+        found: Any = self.slots.take(slots, mode="wrap")
+        looking = np.flatnonzero((found != EMPTY) & (self.key.take(found, mode="wrap") != keys))
         while len(looking):
             slots[looking] += 1
             found[looking] = met = self.slots.take(slots[looking], mode="wrap")
-            looking = looking[(met != EMPTY) & (self.key.take(met) != keys[looking])]
+            looking = looking[(met != EMPTY) & (self.key.take(met, mode="wrap") != keys[looking])]
         return found  # type: ignore[no-any-return]

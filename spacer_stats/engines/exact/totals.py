@@ -11,7 +11,7 @@ from scipy import sparse
 from ...base import limits
 from ...chance.degrees import Floats, Integers
 from ..runs import Column, Play, Played
-from .chain import ALL_BUT_OVER, NEGLIGIBLE, UNPLAYED, Chain
+from .chain import ALL_BUT_OVER, NEGLIGIBLE, Chain
 from .states import too_large
 
 # Values, the states that they stand in, and their weights.
@@ -52,7 +52,7 @@ def _totals(chain: Chain, column: Column) -> Mapping[str, Mapping[int, float]]:
 
 def _moves(chain: Chain, column: Column) -> Iterator[tuple[Any, ...]]:
     """The chain's moves once more, each with what it adds to a count: (added, from, to, chance)."""
-    for numbers, _, outcomes in chain.outcomes(np.flatnonzero(chain.row != UNPLAYED), column):
+    for numbers, _, outcomes in chain.outcomes(chain.played[: chain.rows], column):
         yield from ((runs[column], numbers[runs.origin], found, runs.weights) for runs, found in outcomes)
 
 
