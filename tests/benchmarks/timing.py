@@ -1,10 +1,12 @@
 """Timing with cold caches, and with the rivals taking turns."""
 
 import gc
+import re
 import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 
 def clear_caches():
@@ -39,3 +41,8 @@ def process(*arguments):
 
 def shown(seconds):
     return f"{seconds:.3g} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+
+
+def peak_megabytes():
+    """Of this process alone. getrusage would count the parent that it was forked from."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text("ascii"))[1]) / 1000
