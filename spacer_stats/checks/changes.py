@@ -19,7 +19,7 @@ from .description import (
 from .modes import help_in
 from .rulings import criticals_ruling, tie_ruling, trivial_ruling
 
-ABSENT = "(nothing)"
+ABSENT = "(no such rule)"
 # The rule, how it was, and how it is now.
 Difference = tuple[str, str, str]
 
@@ -57,7 +57,12 @@ def _wording(rules: Rules) -> dict[str, tuple[str, str]]:
         )
     for key, action in rules.actions.items():
         words[f"actions.{key}"] = rules.title(key), action_words(rules, key)
-        for degree, row in zip(DEGREES, action.by_degree, strict=True):
+        adds = "adds to" if action.retries_add_up else "replaces"
+        words[f"actions.{key}.retries_add_up"] = (
+            rules.title(key),
+            f"The change for a new try {adds} that so far." * action.repeats,
+        )
+        for degree, row in zip(DEGREES[::-1], action.by_degree[::-1], strict=True):
             words[f"actions.{key}.{degree}"] = (
                 f"{rules.title(key)}, {rules.degree_title(degree)}",
                 row_words(row, action),
@@ -68,7 +73,7 @@ def _wording(rules: Rules) -> dict[str, tuple[str, str]]:
 def _differing(text: str, other: str) -> str:
     """Only the sentences that the other lacks."""
     theirs = re.split(r"(?<=\.) ", other)
-    return " ".join(each for each in re.split(r"(?<=\.) ", text) if each not in theirs) or ABSENT
+    return " ".join(each for each in re.split(r"(?<=\.) ", text) if each not in theirs)
 
 
 def _modifiers(old: Rules, new: Rules) -> Iterator[Difference]:
@@ -86,16 +91,25 @@ def _modifiers(old: Rules, new: Rules) -> Iterator[Difference]:
 def changes_in_words(old: Rules, new: Rules) -> list[Difference]:
     """A setting that no words show is given as it stands in the file."""
     before, after, found = _wording(old), _wording(new), list(_modifiers(old, new))
-    for key, *values in changed_settings(old, new):
+    for key, old_value, new_value in changed_settings(old, new):
         if key.startswith("modifiers."):
             continue
         topics = [each for each in before | after if f"{key}.".startswith(f"{each}.")][-1:]
         topics = topics or [
-            each for each in before | after if each.startswith(f"{key}.") and each.count(".") == 1
+            each
+            for each in before | after
+            if each.startswith(f"{key}.") and (each.count(".") == 1 or each in after)
         ]
         told = []
         for topic in topics:
             (name, was), (new_name, now) = (each.get(topic, ("", "")) for each in (before, after))
-            told += [(new_name or name, _differing(was, now), _differing(now, was))] if was != now else []
-        found += told or [(key, *values)]  # type: ignore[list-item]
+            if was != now:
+                # An action's words are long, and each of their sentences stands alone.
+                pair = (
+                    (_differing(was, now), _differing(now, was))
+                    if topic.startswith("actions.")
+                    else (was, now)
+                )
+                told.append((new_name or name, pair[0] or ABSENT, pair[1] or ABSENT))
+        found += told or [(key, old_value, new_value)]
     return list(dict.fromkeys(found))

@@ -23,7 +23,7 @@ def _effect_words(effect: Effect) -> str:
 
 
 def row_words(row: Row, action: Action) -> str:
-    words = [row.text]
+    words = [row.text + "." * (row.text[-1:].isalnum() and bool(row.effects or row.again))]
     if row.effects:
         words.append(f"Effect: {'; '.join(map(_effect_words, row.effects))}.")
     if (again := row.again) and action.repeats:

@@ -41,6 +41,13 @@ def crit_reading(rules: Rules) -> str:
     return f"margins {up}/{down}{wider}" + f", naturals {naturals}{faces}" * bool(rules.base_die.terms)
 
 
+def every_crit_reading(rules: Rules) -> str:
+    """With that of each action that has its own."""
+    own = {rules.title(key): crit_reading(rules.for_action(key)) for key in rules.actions}
+    others = [f"in {title}, {reading}" for title, reading in own.items() if reading != crit_reading(rules)]
+    return crit_reading(rules) + f" ({'; '.join(others)})" * bool(others)
+
+
 def criticals_ruling(rules: Rules) -> str:
     if not rules.critical_degrees:
         others = [rules.title(key) for key in rules.actions if rules.for_action(key).critical_degrees]

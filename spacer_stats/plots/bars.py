@@ -17,6 +17,15 @@ from . import frame, panels, rows
 from .style import DEGREE_COLOURS, OTHER_COLOURS, ink, percent_axis, whole_axis
 
 
+def _tops(table: pd.DataFrame, ending: str = "") -> Any:
+    """Where each band ends, from the columns with this ending wherever there are any."""
+    best, success, worst = (
+        table.get(name + ending, table[name]).fillna(table[name]).to_numpy(float)
+        for name in ("critical_success", "success", "critical_failure")
+    )
+    return np.array([best, success, 1 - worst, np.ones(len(table))])
+
+
 @frame.styled
 def bands(table: pd.DataFrame, x: str = "score", *, ax: Any = None) -> frame.Chart:
     """The four degrees stacked to 100%, the best at the bottom."""
@@ -35,14 +44,14 @@ def bands(table: pd.DataFrame, x: str = "score", *, ax: Any = None) -> frame.Cha
         is_even = is_number and bool((part[x].diff().dropna() == 1).all())
         places = part[x].to_numpy(float) if is_even else np.arange(len(part))
         edges = np.append(places - 0.5, places[-1] + 0.5)
-        tops = [part["critical_success"], part["success"], 1 - part["critical_failure"], np.ones(len(part))]
+        tops = _tops(part)
         for degree, bottom, top in zip(DEGREES[::-1], [np.zeros(len(part)), *tops], tops, strict=False):
             if degree not in rolled:
                 continue
             style = {"fill": True, "color": DEGREE_COLOURS[degree], "label": degree}
             each.stairs(np.asarray(top), edges, baseline=np.asarray(bottom), **style)  # type: ignore[arg-type]
         for place, value, row in zip(
-            places, part[x], np.diff(np.array(tops), axis=0, prepend=0).T, strict=True
+            places, part[x], np.diff(_tops(part, "_exact"), axis=0, prepend=0).T, strict=True
         ):
             shares = dict(zip(DEGREES[::-1], np.maximum(row, 0).round(13), strict=True))
             told = (

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import wraps
+from inspect import signature
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
-from ..base.errors import SpacerError, shown
+from ..base.errors import SpacerError, shown, unknown
 from ..base.files import PathLike, as_path, blaming
 from ..base.inputs import named
 from ..base.outputs import write_files
@@ -30,7 +31,7 @@ Chart = Any  # one Axes, or an array of them where there are panels
 
 # Sizes are in inches. Fixed margins draw in half the time of an automatic layout.
 WIDTH, HEIGHT, LEFT, RIGHT, BELOW = 4.0, 2.5, 0.68, 0.16, 0.64
-MOST_PANELS = 24
+MOST_PANELS, LEAST_WIDTH = 24, 1.8
 
 
 class Tip(NamedTuple):
@@ -69,6 +70,8 @@ def styled(draw: Callable[..., Chart]) -> Callable[..., Chart]:
     def chart(*given: Any, **named: Any) -> Chart:
         is_ours = named.get("ax") is None or isinstance(root_figure(named["ax"]), OurFigure)
         look = Look.of({name: named.pop(name) for name in Look._fields if name in named})
+        for name in named.keys() - (known := signature(draw).parameters):
+            raise unknown("option", name, [*known, *Look._fields])
         if look.size and not is_ours:
             raise SpacerError("size is for a figure of ours. Size your own when you make it.")
         with house_style() if is_ours else nullcontext(), look.in_force():
@@ -159,6 +162,7 @@ def finish(
     left: float = LEFT,
     right: float = RIGHT,
     height: float = HEIGHT,
+    least_height: float = 0.6,
 ) -> Chart:
     """Add the words. A figure of ours is sized to fit them; on the caller's axes they hang from the axes."""
     first = axes[0]
@@ -197,8 +201,14 @@ def finish(
         total = top + rows * height + (rows - 1) * (BELOW + above_panel) + BELOW + foot
         if look.size and look.size[1]:
             height, total = height + (look.size[1] - total) / rows, look.size[1]
-        if min(height, width / columns - left - right) < 0.4:
-            raise SpacerError("That size leaves no room for the chart. Make it larger, or say footer=False.")
+        short_by = LEAST_WIDTH - (width / columns - left - right), least_height - height
+        if look.size and max(short_by) > 0:
+            least = width + columns * max(short_by[0], 0), total + rows * max(short_by[1], 0)
+            raise SpacerError(
+                "That size leaves no room for this chart's words. Try ({}, {}), or give only a width.".format(
+                    *(math.ceil(2 * each) / 2 for each in least)
+                )
+            )
         figure.set_size_inches(width, total)
         figure.unprinted = "" if look.footer else caption
         figure.subplots_adjust(left / width, (BELOW + foot) / total, 1 - right / width, 1 - top / total)

@@ -15,8 +15,7 @@ from ..base.words import number, percent, rounded, whole_percent
 from ..chance import metrics
 from ..questions import reading
 from ..questions.table import metrics_in
-from . import frame, panels
-from .look import LIGHTNESS
+from . import frame, look, panels
 from .style import GAIN, INK, LOSS, name_ticks, percent_axis
 
 DIVERGING = LinearSegmentedColormap.from_list("loss_to_gain", [LOSS, "#FFFFFF", GAIN])
@@ -74,7 +73,9 @@ def heat_map(
     title = panels.title(table, known.title, [x, y, metric])
     subtitles = [words for words, _ in parts]
     left = frame.LEFT if y in ("helper_count", "difficulty") else 1.05
-    return frame.finish(axes, title, caption, subtitles=subtitles, left=left, right=0.8, height=3.0)
+    return frame.finish(
+        axes, title, caption, subtitles=subtitles, left=left, right=0.8, height=3.0, least_height=_least(axes)
+    )
 
 
 @frame.styled
@@ -92,7 +93,20 @@ def ladder(table: pd.DataFrame, *, ax: Any = None) -> frame.Chart:
         frame.label(each, "Chance of success, at least", scores, grid=None)
     title = panels.title(table, "The difficulty to set", ["score", "difficulty"])
     subtitles = [words for words, _ in parts]
-    return frame.finish(axes, title, reading.caption(table), subtitles=subtitles, left=1.05, height=3.0)
+    return frame.finish(
+        axes,
+        title,
+        reading.caption(table),
+        subtitles=subtitles,
+        left=1.05,
+        height=3.0,
+        least_height=_least(axes),
+    )
+
+
+def _least(axes: list[Axes]) -> float:
+    """The height at which the rows' labels just fit."""
+    return 0.125 * len(axes[0].get_yticks())
 
 
 def _tips(ax: Axes, cells: pd.DataFrame, x: str, y: str, show: Callable[[float], str]) -> None:
@@ -118,9 +132,11 @@ def _cells(
     most: int = MOST_LABELLED_CELLS,
 ) -> Any:
     values = cells.to_numpy()
-    mesh = ax.imshow(values, cmap=colours, norm=scale, origin="lower", aspect="auto", interpolation="none")
+    mesh = ax.imshow(
+        values, cmap=look.scale(colours), norm=scale, origin="lower", aspect="auto", interpolation="none"
+    )
     if values.size <= most and values.shape[1] <= 10 and values.shape[0] <= 22:
-        lightness = mesh.to_rgba(values)[..., :3] @ LIGHTNESS
+        lightness = mesh.to_rgba(values)[..., :3] @ look.LIGHTNESS
         for row, column in np.argwhere(~np.isnan(values)):
             ink = INK if lightness[row, column] > 0.52 else "white"
             ax.text(column, row, show(values[row, column]), ha="center", va="center", fontsize=8.8, color=ink)

@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.collections import Collection
 from matplotlib.colorizer import ColorizingArtist
@@ -65,12 +66,18 @@ def _greys(colours: Any) -> Any:
     return np.column_stack([*[(rgba[:, :3] @ LIGHTNESS).clip(0, 1)] * 3, rgba[:, 3]])
 
 
+def scale(colours: Any) -> Any:
+    """A colour map, in grey if that is asked for."""
+    colours = colormaps.get_cmap(colours)
+    return ListedColormap(_greys(colours(np.linspace(0, 1, 256)))) if LOOK.get().grey else colours
+
+
 def make_grey(chart: Artist) -> None:
     """Our colours already differ in lightness, or go with marks that tell them apart."""
     for part in chart.findobj():
         if isinstance(part, ColorizingArtist) and part.get_array() is not None:
-            part.set_cmap(ListedColormap(_greys(part.get_cmap()(np.linspace(0, 1, 256)))))
-        elif isinstance(part, Line2D):
+            continue  # it has had `scale`, since a new colour map would reset the labels of its bar
+        if isinstance(part, Line2D):
             part.set_color(tuple(_greys(part.get_color())[0]))
         elif isinstance(part, Patch | Collection):
             face, edge = _greys(part.get_facecolor()), _greys(part.get_edgecolor())

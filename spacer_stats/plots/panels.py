@@ -136,7 +136,8 @@ def value_ticks(axis: Axis, table: pd.DataFrame, column: str, places: Sequence[A
         ]
         ticks = values if len(values) <= most else firsts
         span = (values[-1] - values[0]) if places is None else len(values)
-        gap = span / (3 * panel_width(axis.axes) if isinstance(axis, XAxis) else 22)
+        across = panel_width(axis.axes) / (0.083 * max(4, *(len(die[score]) for score in ticks)))
+        gap = span / (across if isinstance(axis, XAxis) else 22)
         at = {score: score if places is None else values.index(score) for score in ticks}
         kept: list[Any] = []
         for score in reversed(ticks):

@@ -60,4 +60,6 @@ def gains_and_losses(
 
 
 def finish(ax: Axes, count: int, title: str, caption: str) -> frame.Chart:
-    return frame.finish([ax], title, caption, left=0.25, height=0.2 + 0.36 * max(count, 1))
+    return frame.finish(
+        [ax], title, caption, left=0.25, height=0.2 + 0.36 * max(count, 1), least_height=0.3 * count
+    )

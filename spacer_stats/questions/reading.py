@@ -102,9 +102,12 @@ def shown_columns(table: pd.DataFrame) -> list[Any]:
 
 
 def rows_of(
-    table: pd.DataFrame, columns: list[Any], most: int, chances: Collection[str] = ()
+    table: pd.DataFrame, columns: list[Any], most: int, chances: Collection[str] = (), decimals: int = 2
 ) -> list[tuple[str, ...]]:
-    """The cells of the first rows. `chances` names more columns to show as percentages."""
+    """The cells of the first rows. `chances` names more columns to show as percentages.
+
+    A number of no known kind has so many `decimals`.
+    """
     metrics, first = metrics_in(table), table.head(most)
     for name, metric in list(metrics.items()) if "trials" in table else ():
         metrics = {
@@ -113,7 +116,9 @@ def rows_of(
         } | metrics
     metrics |= {name: Metric(name) for name in chances}
     known = [(first[name], metrics.get(name)) for name in columns]
-    cells = (map(partial(_cell, metric), values, cut_off_rows(first, metric)) for values, metric in known)
+    cells = (
+        map(partial(_cell, metric, decimals), values, cut_off_rows(first, metric)) for values, metric in known
+    )
     rows = list(zip(*cells, strict=True))
     if "is_chance" in first and first["is_chance"].dtype == bool:
         return [_shift(columns, row, each) for row, each in zip(rows, first.to_dict("records"), strict=True)]
@@ -130,17 +135,30 @@ def _shift(columns: list[Any], cells: tuple[str, ...], row: dict[Any, Any]) -> t
 
 
 def as_html(table: pd.DataFrame, columns: list[Any], most: int, index: bool = False) -> str:
-    cells = pd.DataFrame(rows_of(table, columns, most), table.index[:most], pd.Index(columns, dtype=object))
+    cells = pd.DataFrame(
+        rows_of(table, columns, most, decimals=6), table.index[:most], pd.Index(columns, dtype=object)
+    )
     with pd.option_context("display.max_colwidth", None):
         text = cells.to_html(index=index, border=0, justify="left", classes=AS_TYPED)
     return printable(text.replace("<td>", '<td style="text-align: left">'))
+
+
+def _is_still_ours(table: pd.DataFrame) -> bool:
+    """After a pivot, a count or a correlation, the columns may keep their names but not their meaning."""
+    if table.columns.name or table.index.equals(table.columns):
+        return False
+    if METRICS in table:
+        return all(isinstance(each, str) for each in distinct(table, METRICS))
+    return "is_chance" in table or (
+        bool(metrics_in(table)) and metrics_in(table).keys() == metrics_in(table.head(0)).keys()
+    )
 
 
 def in_a_cell(table: pd.DataFrame) -> str | None:
     """A whole table leaves to its caption what that can say. Columns that were picked all stay."""
     if table.empty and UNSAID in table.attrs:
         return f'<p class="{AS_TYPED}">There are no rows. {html.escape(printable(caption(table)))}</p>'
-    if table.empty or table.columns.nlevels > 1 or not table.columns.is_unique:
+    if table.empty or table.columns.nlevels > 1 or not table.columns.is_unique or not _is_still_ours(table):
         return None
     names, most = list(table.columns), len(table)
     if METRICS in table:
@@ -161,7 +179,7 @@ def in_a_cell(table: pd.DataFrame) -> str | None:
     return f'{as_html(table, names, most, index=True)}<p class="{AS_TYPED}"><small>{note}</small></p>'
 
 
-def _cell(metric: Metric | None, value: Any, is_cut_off: bool) -> str:
+def _cell(metric: Metric | None, decimals: int, value: Any, is_cut_off: bool) -> str:
     if isinstance(value, dict):
         return settings_words(value)
     if isinstance(value, tuple | list):
@@ -172,4 +190,4 @@ def _cell(metric: Metric | None, value: Any, is_cut_off: bool) -> str:
         return str(value)
     if abs(value) >= 2**53:  # a long seed that has lost its last digits
         return "unknown"
-    return metric.show(value, 2, is_cut_off) if metric else number(value)
+    return metric.show(value, 2, is_cut_off) if metric else number(value, decimals)

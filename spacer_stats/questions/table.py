@@ -42,7 +42,8 @@ class Table(pd.DataFrame):
     def _repr_html_(self) -> str | None:
         from .reading import in_a_cell
 
-        return in_a_cell(self) or super()._repr_html_()  # type: ignore[misc]
+        with pd.option_context("display.max_colwidth", None):
+            return in_a_cell(self) or super()._repr_html_()  # type: ignore[misc]
 
     @property
     def _constructor(self) -> type["Table"]:
@@ -173,7 +174,7 @@ def with_figure(table: Table, metric: Metric, values: Any, place: int) -> Table:
 
 @lru_cache(maxsize=64)
 def _only(text: str) -> pd.CategoricalDtype:
-    return pd.CategoricalDtype([text])
+    return pd.CategoricalDtype([text], ordered=True)
 
 
 def provenance(rules: Rules) -> dict[str, str]:

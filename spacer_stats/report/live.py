@@ -19,11 +19,10 @@ from ..base.words import percent, printable
 from ..checks.changes import changes_in_words
 from ..questions.play_scene import quick_result
 from ..rules import Rules, load_rules
-from ..scenes.loading import Scene, load_scene
+from ..scenes.loading import load_scene
 from . import sections
 from .document import PAGES, Report
 from .sections import opening, scenes as scene_sections
-from .standard import scenes_under
 
 LOOK_EVERY = 0.05
 # An editor may save in several writes, so wait until the files have been still for this long.
@@ -100,8 +99,6 @@ class LivePage:
     def _work(self) -> Iterator[tuple[str, Section]]:
         """The quickest first. A name that comes twice is a section that fills in later."""
         new = load_rules(self.source)
-        scenes = scenes_under(self.scenes, new)
-        suite = None if self.suite is None else balance.load_suite(self.suite)
         self.first = self.first or new.renamed(f"{new.name} as it was when this page opened")
         old, since = new.parent or self.first, changes_in_words(self.last or new, new)
         self.title, self.last = new.name, new
@@ -109,17 +106,12 @@ class LivePage:
         yield "curves", partial(opening.before_and_after, old=old, new=new)
         yield "finding changes", partial(opening.finding_changes, old=old, new=new)
         yield "findings", lambda report: opening.findings_with_mends(report, Mender(new), with_mends=False)
-        if suite:
+        if suite := self.suite:
             yield "targets", lambda report: sections.balance(report, balance.check(suite, new))
-        for place, scene in enumerate(scenes):
-            yield f"scene {place}", partial(_scene, scene=scene, old=old)
+        for place, scene in enumerate(self.scenes):
+            yield f"scene {place}", partial(_scene, path=scene, old=old, new=new)
         yield "shifts", partial(opening.largest_shifts, old=old, new=new)
-        yield (
-            "findings",
-            lambda report: opening.findings_with_mends(
-                report, Mending(new, suite if suite and suite.targets else None).mender
-            ),
-        )
+        yield "findings", partial(_mends, rules=new, suite=self.suite)
 
     def _show(self, problems: list[str], status: str) -> None:
         version, parts = self.shown[0] + 1, [(body, name in self.stale) for name, body in self.bodies.items()]
@@ -138,8 +130,17 @@ def _changes(report: Report, old: Rules, new: Rules, since: list[tuple[str, str,
         )
 
 
-def _scene(report: Report, scene: Scene, old: Rules) -> None:
-    run = quick_result(scene, seed=report.seed)
+def _mends(report: Report, rules: Rules, suite: PathLike | None) -> None:
+    mender, note = Mender(rules), "These mends take no account of the suite." * bool(suite)
+    with suppress(SpacerError):  # the section on targets shows what is wrong with the suite
+        if suite:
+            mender, note = Mending(rules, suite).mender, "Each mend keeps the targets that are met now."
+    opening.findings_with_mends(report, mender)
+    report.text(note)
+
+
+def _scene(report: Report, path: PathLike, old: Rules, new: Rules) -> None:
+    run = quick_result(scene := load_scene(path, rules=new), seed=report.seed)
     scene_sections.endings(report.heading(f"Scene: {scene.name}"), run)
     with suppress(SpacerError):  # the scene may need something that the old rules lack
         before = quick_result(load_scene(scene, rules=old), seed=report.seed)

@@ -2,13 +2,15 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from .. import plots
 from ..advice.findings import findings
 from ..balance import BalanceCheck
-from ..base.words import points
 from ..chance.degrees import CRITICALS
+from ..chance.metrics import POINTS, Metric
+from ..questions.table import table_of
 from ..rules import Rules
 from ..rules.loading import told_apart
 from ..sweeps.sweep import sweep
@@ -31,8 +33,8 @@ def _row(rules: Rules, table: pd.DataFrame, checked: BalanceCheck | None) -> tup
     chances = table[table["score"] == score].set_index("helper_count")["success"]
     row = {"rule_set": rules.name, "score": score, "difficulty": usual_difficulty(rules), "alone": chances[0]}
     row |= {
-        HELPED: chances.get(TEAM),
-        "gain_from_help": points(chances[TEAM] - chances[0]) if TEAM in chances else None,
+        HELPED: chances.get(TEAM, np.nan),
+        "gain_from_help": chances.get(TEAM, np.nan) - chances[0],
     }
     row |= {"findings": len(found), "most_serious": ", ".join(found["kind"].head(2)) or "none"}
     row |= {} if checked is None else {"balance": "passed" if checked else "FAILED"}
@@ -54,7 +56,10 @@ def side_by_side(report: Report, entries: list[Entry], failures: list[str]) -> R
     links = {f"{each.folder}/index.html": rules.name for each, rules in zip(entries, rule_sets, strict=True)}
     report.heading("The reports").links(links)
     if failures:
-        report.text("These could not be written:").bullets(failures)
+        # The page is for others, who need no list of the files in the writer's folder.
+        report.text("These could not be written:").bullets(
+            each.partition(" Choose from: ")[0] for each in failures
+        )
     tables: list[pd.DataFrame] = []
     for rules in rule_sets:
         counts = range(rules.most_helpers(plain_check(rules), MOST_HELPERS) + 1)
@@ -66,7 +71,12 @@ def side_by_side(report: Report, entries: list[Entry], failures: list[str]) -> R
         "the score and the difficulty that suit its own dice."
     )
     shown = [name for name in rows[0] if name != "crit_reading"]
-    report.table(pd.DataFrame(rows), "side by side", columns=shown, chances=["alone", HELPED])
+    metrics = Metric("alone"), Metric(HELPED), Metric("gain_from_help", POINTS)
+    report.table(
+        table_of(metrics, {name: [row[name] for row in rows] for name in rows[0]}),
+        "side by side",
+        columns=shown,
+    )
     if any(reasons):
         report.text(f"A dash is a team that the rules do not allow. {' '.join(filter(None, reasons))}")
     _charts(report, rule_sets[:MOST_CHARTED], tables)

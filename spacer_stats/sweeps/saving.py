@@ -37,7 +37,18 @@ th, td {{ padding: .2rem .6rem; border-bottom: 1px solid #ccc; }}
 
 def table_bytes(table: "pd.DataFrame", path: Path) -> bytes:
     ending = require_ending(path, (".csv", ".xlsx", ".md", ".html", ".txt"), "a table")
+    if SCORES in table and ending not in (".md", ".html"):
+        table = _to_print(table)
     return {".xlsx": _workbook, ".md": _markdown, ".html": _page}.get(ending, csv_bytes)(table)
+
+
+def _to_print(screen: "pd.DataFrame") -> "pd.DataFrame":
+    """A GM screen is for reading, so its caption stands once, below it."""
+    from ..questions.reading import caption, shown_columns
+
+    cells = screen[shown_columns(screen)].reindex(range(len(screen) + 2))
+    cells.loc[len(screen) + 1, SCORES] = caption(screen)
+    return cells
 
 
 def csv_bytes(table: "pd.DataFrame") -> bytes:

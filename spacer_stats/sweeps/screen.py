@@ -70,12 +70,12 @@ def gm_screen(
     labels = [span_words(cells.index[run[0]], cells.index[run[-1]]) for run in runs]
     names = {number: name for name, number in rules.difficulties.items() if opponent is None}
     columns = {
-        f"{each} ({names[each]})" if each in names else str(each): cells[each].to_numpy()[
-            [run[0] for run in runs]
-        ]
+        f"{each} ({names[each]})" if each in names else f"{'vs ' * (opponent is not None)}{each}": cells[
+            each
+        ].to_numpy()[[run[0] for run in runs]]
         for each in cells
     }
-    what = f"{'the chance of' if shown.is_percentage else 'the average of'} {shown.title.lower()}"
+    what = f'"{shown.title}"' + ("" if shown.is_percentage else " on average")
     said = [*distinct(table, "situation"), *(f"bonus {each}" for each in distinct(table, "bonus"))]
     situation = f" ({', '.join(said)})" * bool(said)
     top = "difficulty" if opponent is None else "opponent's score"

@@ -5,6 +5,8 @@ from spacer_stats.checks.changes import changes_in_words
 from spacer_stats.checks.description import describe
 from tests.strategies import DETAILS, RETRIES, WHOLE_GAME, changes
 
+HELP = "Everyone rolls, the totals are added, and the difficulty rises by 10 for each helper."
+
 
 def test_worked_cases():
     for overrides, words in [
@@ -18,7 +20,7 @@ def test_worked_cases():
                 "Roll again, with +1 to the difficulty.",
             ),
         ),
-        ({"assistance.max_helpers": 2}, ("Help", "(nothing)", "At most 2 may help.")),
+        ({"assistance.max_helpers": 2}, ("Help", HELP, f"{HELP} At most 2 may help.")),
         ({"effects.fell.good": True}, ("effects.fell.good", "false", "true")),
     ]:
         assert changes_in_words(ss.load_rules(), ss.load_rules("spacer", overrides)) == [words]
@@ -39,7 +41,9 @@ def test_no_change_goes_untold_and_the_words_are_the_rulebooks(overrides):
             if what in ("Help", "Criticals", "Ties") or (
                 what.startswith(tuple(map(old.title, old.actions))) and "," not in what
             ):
-                assert words == "(nothing)" or all(each in describe(rules) for each in words.split(". "))
+                assert words.startswith(("(no such", "The change for a new")) or all(
+                    each in describe(rules) for each in words.split(". ")
+                )
 
 
 def test_shifts_are_among_legal_scores_with_repeats_merged():
@@ -50,3 +54,16 @@ def test_shifts_are_among_legal_scores_with_repeats_merged():
     assert not largest.duplicated(["helper_count", "old", "new"]).any()
     only_weak = ss.compare("deadstar", ss.load_rules("deadstar", {"modifiers.1": "-d20"}))
     assert "none among scores that players can have" in str(only_weak)
+
+
+def test_no_degree_stands_for_another_and_an_average_shows_its_largest_change():
+    aid = ss.compare(
+        "pf2", ss.load_rules("pf2", {"assistance.aid.difficulty": 10, "assistance.aid.stacks": True})
+    )
+    assert set(aid.largest()["metric"]) == {"success", "critical_success", "critical_failure"}
+    harm = {"actions.force_open.critical_failure.effects": [{"add": "bludgeoning", "amount": "2d6"}]}
+    result = ss.compare("spacer", ss.load_rules("spacer", harm))
+    legal = result.shifts.query("metric == 'bludgeoning' and score == '8'")
+    assert result.largest().query("metric == 'bludgeoning'")["change"].max() >= legal["change"].max() > 5
+    attack = ss.compare("srd5", ss.load_rules("srd5", {"actions.attack.criticals.natural_high": 19}))
+    assert "in Attack, margins off/off, naturals automatic on 1 and 19+" in str(attack)

@@ -24,9 +24,9 @@ CHARTS = {
 
 @pytest.mark.parametrize("draw", CHARTS.values(), ids=CHARTS)
 def test_a_title_a_size_grey_and_no_footer(draw):
-    figure = frame.root_figure(draw(title="Table $3$", size=(6, 4), grey=True, footer=False))
+    figure = frame.root_figure(draw(title="Table $3$", size=(6, 4.5), grey=True, footer=False))
     pixels = imread(io.BytesIO(frame.image(figure, "png", dpi=50)))
-    assert pixels.shape[:2] == (200, 300) and np.ptp(pixels[..., :3], axis=2).max() < 0.01
+    assert pixels.shape[:2] == (225, 300) and np.ptp(pixels[..., :3], axis=2).max() < 0.01
     assert [text.get_text() for text in figure.texts if text.get_text()] == ["Table $3$"]
 
 
@@ -48,3 +48,14 @@ def test_only_a_chart_of_criticals_has_their_footer():
         for each in ("success", "critical_success")
     ]
     assert ["Criticals" in each for each in footers] == [False, True]
+
+
+def test_a_grey_heat_map_keeps_the_units_of_its_scale():
+    labels = []
+    for grey in (False, True):
+        chart = CHARTS["heat_map"](grey=grey)
+        frame.image(chart, "png", dpi=20)
+        labels.append([each.get_text() for each in chart.child_axes[0].get_yticklabels()])
+    assert labels[0] == labels[1] and "+20" in labels[0]
+    with pytest.raises(ss.SpacerError, match="Did you mean 'grey'"):
+        CHARTS["curves"](gray=True)

@@ -45,3 +45,16 @@ def test_hints():
     for question in (ss.odds, ss.play_out, ss.help_value):
         with pytest.raises(ss.SpacerError, match=rf"as in {question.__name__}\('lift', 14, \.\.\.\)"):
             question("lift", score=14)
+
+
+def test_what_is_no_longer_a_table_of_chances_shows_as_pandas_has_it():
+    table = ss.sweep("lift", score=[12, 14], helper_count=[0, 1], difficulty=[10, 15])
+    by_score = table.groupby("score")
+    for other in (
+        table[["score", "success"]].corr(),
+        by_score.sum(numeric_only=True),
+        by_score.count(),
+        table.isna(),
+    ):
+        assert not re.search(r"\d%|Rules:", other._repr_html_())
+    assert "%" in by_score.max()._repr_html_()

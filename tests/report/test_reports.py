@@ -13,6 +13,7 @@ import pytest
 from pytest import approx
 
 import spacer_stats as ss
+from spacer_stats.report.sections import opening
 from spacer_stats.report.side_by_side import Entry, side_by_side
 from tests import oracle
 from tests.oracle import ROOT
@@ -205,5 +206,21 @@ def test_the_index_suits_each_rule_set_and_explains_its_blanks(tmp_path):
         )
     assert table["difficulty"].tolist() == [15, 15, 7]
     gain = oracle.success(oracle.team(14, [14] * 3, 15)) - 0.475
-    assert float(table["gain_from_help"][0].split()[0]) == approx(100 * gain, abs=0.005)
+    assert table["gain_from_help"][0] == approx(gain)
     assert "Under deadstar, nobody can help." in report.body()
+
+
+@pytest.mark.parametrize(
+    ("change", "title"),
+    [
+        ({"difficulties.red": 18}, "A plain check at red, "),
+        ({"actions.pull_up.failure.again": False}, "Pull Up, alone: "),
+    ],
+)
+def test_the_curves_before_and_after_show_where_the_change_lies(change, title):
+    report = ss.Report("Change")
+    opening.before_and_after(report, ss.load_rules(), ss.load_rules("spacer", change))
+    *_, moved = report.charts.values()
+    before, after = (line.get_ydata() for line in moved.axes[0].lines[:2])
+    assert moved.get_suptitle().startswith(title) and abs(after - before).max() > 0.1
+    assert len(re.findall("<figcaption>.*has not moved", report.body())) == 2

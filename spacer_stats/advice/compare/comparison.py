@@ -10,7 +10,7 @@ from ...base.words import Readable, aligned, counted
 from ...chance.degrees import CRITICALS
 from ...checks.changes import changes_in_words
 from ...checks.description import changed_settings
-from ...checks.rulings import crit_reading
+from ...checks.rulings import every_crit_reading
 from ...engines.sampling import Sampling
 from ...questions.table import Table
 from ...rules import Rules, RulesLike, load_rules
@@ -46,7 +46,7 @@ class Comparison(Readable):
         self.findings = changed_findings(old, new)
 
     def caption_for(self, metrics: Iterable[str]) -> str:
-        readings = ", then ".join(dict.fromkeys(map(crit_reading, (self.old, self.new))))
+        readings = ", then ".join(dict.fromkeys(map(every_crit_reading, (self.old, self.new))))
         criticals = f" Criticals: {readings}." * (not set(CRITICALS).isdisjoint(metrics))
         return f"From {self.old.name} to {self.new.name}.{criticals} Exact."
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...base.words import first_few
+from ...chance.metrics import CURVE
 from ...sweeps.scenarios import Shift
 
 MOST_NAMED = 2
@@ -14,18 +15,24 @@ def _question(shift: Shift) -> object:
     return shift.scenario[1:], shift.metric, round(shift.old, 9), round(shift.new, 9)
 
 
+def _result(shift: Shift) -> object:
+    """Its team and its change. A chance and its opposite are one result."""
+    sides = sorted([round(shift.old, 9), round(1 - shift.old, 9)]) if shift.is_chance else [shift.old]
+    return shift.scenario[1:4], *sides, round(abs(shift.new - shift.old), 9)
+
+
 def merged_repeats(shifts: Sequence[Shift], count: int) -> list[Shift]:
     """From shifts that are worst first: each figure's largest, with the actions that share it in one row."""
-    largest: dict[tuple[str, str], Shift] = {}
+    by_figure: dict[tuple[str, str], list[Shift]] = {}
     for shift in [each for each in shifts if each.is_legal] or shifts:
-        largest.setdefault((shift.scenario.action, shift.metric), shift)
-    # One team with one result is one row, whichever actions it is asked of and whatever it is called.
+        by_figure.setdefault((shift.scenario.action, shift.metric), []).append(shift)
+    largest = [max(each, key=lambda one: round(abs(one.new - one.old), 12)) for each in by_figure.values()]
+    # One team with one result is one row, whichever actions it is asked of. An effect may only echo a degree.
     alike: dict[object, list[Shift]] = {}
-    for shift in largest.values():
-        sides = sorted([round(shift.old, 9), round(1 - shift.old, 9)]) if shift.is_chance else [shift.old]
-        alike.setdefault((shift.scenario[1:4], *sides, round(abs(shift.new - shift.old), 9)), []).append(
-            shift
-        )
+    degrees = {_result(each) for each in largest if each.metric in CURVE}
+    for shift in largest:
+        if shift.metric in CURVE or _result(shift) not in degrees:
+            alike.setdefault((shift.metric in CURVE and shift.metric, _result(shift)), []).append(shift)
     # The actions take turns, so that one cause does not fill the list.
     turns, rows = Counter[str](), []
     for place, (first, *others) in enumerate(alike.values()):

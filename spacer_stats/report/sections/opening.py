@@ -1,5 +1,9 @@
 """What a reader wants first: what changed, what that did, what is wrong, and a number."""
 
+import math
+from contextlib import suppress
+from typing import Any, NamedTuple
+
 import pandas as pd
 
 from ... import plots
@@ -7,13 +11,14 @@ from ...advice.compare.comparison import CHANGES, SETTINGS, changed_findings, co
 from ...advice.findings import findings_table
 from ...advice.mends.disturbance import EVERYDAY
 from ...advice.mends.search import Mender
+from ...base.errors import SpacerError
 from ...base.progress import tracked
-from ...base.words import counted
-from ...chance.metrics import CURVE
+from ...base.words import counted, spoken
 from ...checks.changes import changes_in_words
 from ...checks.description import changed_settings
 from ...plots.panels import metric_of
-from ...questions.table import NOTE, provenance
+from ...questions.reading import distinct
+from ...questions.table import NOTE, metrics_in, provenance
 from ...rules import Rules, RulesLike, load_rules
 from ...rules.loading import settings_words
 from ...sweeps import typical
@@ -23,13 +28,37 @@ from ...sweeps.screen import gm_screen
 from ...sweeps.sweep import sweep
 from ..document import Report
 
-HELPERS_COMPARED = 2
+HELPERS_COMPARED, FEW, FEW_ATTEMPTS = 2, 3, 20
 STATUSES = {
     "appears": "Appears",
     "worsens": "Worsens",
     "eases": "Eases, and is now too slight to list",
     "vanishes": "Vanishes, so this is no longer so",
 }
+
+
+class View(NamedTuple):
+    """One figure for one size of team, in a table of both rule sets."""
+
+    table: pd.DataFrame
+    subject: str
+    helpers: int
+    metric: str
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return self.table[self.table["helper_count"] == self.helpers]
+
+    @property
+    def move(self) -> float:
+        """A chance's largest change, or an average's as a share of itself."""
+        figures: dict[str, dict[int, float]] = {"before": {}, "after": {}}
+        for when, count, score, value in zip(
+            *(self.table[each] for each in ("when", "helper_count", "score", self.metric)), strict=True
+        ):
+            figures[when] |= {score: value} if count == self.helpers and not math.isnan(value) else {}
+        pairs = ((old, figures["after"].get(score, old)) for score, old in figures["before"].items())
+        return max((abs(new - old) / max(1, abs(old), abs(new)) for old, new in pairs), default=0)
 
 
 def summary(report: Report, rules: RulesLike = None) -> None:
@@ -57,34 +86,55 @@ def what_changed(report: Report, old: Rules, new: Rules) -> None:
 
 
 def before_and_after(report: Report, old: Rules, new: Rules) -> None:
-    """A plain check, alone and helped. Beside it goes whichever critical has moved most."""
+    """A plain check, alone and helped. Then the figure that has moved most, wherever that is."""
     report.heading("The odds before and after", 2)
-    tables, difficulty = [], typical.usual_difficulty(new)
-    most = min(each.most_helpers(typical.plain_check(each), HELPERS_COMPARED) for each in (old, new))
-    for name, rules in (("before", old), ("after", new)):
-        scores = [each for each in typical.charted_scores(rules) if each in typical.legal_scores(rules)]
-        axes = {"score": AnyScores(scores), "helper_count": sorted({0, most}), "difficulty": difficulty}
-        table = sweep(typical.plain_check(rules), rules=rules.renamed(name), **axes)  # type: ignore[arg-type]
-        tables.append(table.drop(columns="action"))
-    both = pd.concat(tables, ignore_index=True)
-    pairs = both.pivot(index=["helper_count", "score"], columns="rules", values=[*CURVE.keys() & set(both)])
-    views = [(count, "success") for count in both["helper_count"].unique()]
-    moves = {
-        (count, name): (rows[name, "after"] - rows[name, "before"]).abs().fillna(0).max()
-        for count, rows in pairs.groupby("helper_count")
-        for name in new.critical_degrees
-    }
-    views += [
-        view for view in sorted(moves, key=lambda view: -round(moves[view], 9))[:1] if moves[view] > 1e-9
+    plain = _both(old, new, None, {"difficulty": typical.usual_difficulty(new)})
+    views = [View(plain, "A plain check", count, "success") for count in plain["helper_count"].unique()]
+    tables = [("A plain check", plain)]
+    for name in [
+        name for name, number in new.difficulties.items() if old.difficulties.get(name, number) != number
+    ][:FEW]:
+        tables.append((f"A plain check at {spoken(name)}", _both(old, new, None, {"difficulty": name})))
+    for key in [key for key, each in new.actions.items() if old.actions.get(key, each) != each][:FEW]:
+        with suppress(SpacerError):  # the two may not both take the question
+            asked = typical.usual_opposition(new, key) | {"play_out": True, "max_attempts": FEW_ATTEMPTS}
+            tables.append((new.title(key), _both(old, new, key, asked)))
+    others = [
+        View(table, subject, count, name)
+        for subject, table in tables
+        for count in table["helper_count"].unique()
+        for name in metrics_in(table)
+        if name != "failure" and (table is not plain or name != "success")
     ]
-    for count, name in views:
-        team = f"with {counted(count, 'equal helper')}" if count else "alone"
-        report.draw(
-            plots.curves,
-            *(both[both["helper_count"] == count], "score", "rules", name),
-            title=f"{metric_of(both, name).title} before and after, {team}",
-            how=f"A plain check at difficulty {difficulty}. Where you see one line, nothing has moved.",
+    views += [each for each in [max(others, key=lambda each: round(each.move, 9))] if each.move > 1e-9]
+    for view in views:
+        team = f"with {counted(view.helpers, 'equal helper')}" if view.helpers else "alone"
+        metric, numbers = metric_of(view.table, view.metric), distinct(view.rows, "difficulty")
+        how = f"At difficulty {', then '.join(map(str, numbers))}. " * bool(numbers)
+        how += f"Played out, for up to {FEW_ATTEMPTS} attempts. " * metric.is_played
+        how += "This figure has not moved, though others may have." * (view.move <= 1e-9)
+        title = f"{view.subject}, {team}: {metric.title.lower()} before and after"
+        report.draw(plots.curves, view.rows, "score", "rules", view.metric, title=title, how=how)
+
+
+def _both(old: Rules, new: Rules, key: str | None, asked: dict[str, Any]) -> pd.DataFrame:
+    """With no key, it is a plain check."""
+    most = min(each.most_helpers(key or typical.plain_check(each), HELPERS_COMPARED) for each in (old, new))
+    tables = []
+    for when, rules in (("before", old), ("after", new)):
+        scores = AnyScores(
+            each for each in typical.charted_scores(rules) if each in typical.legal_scores(rules)
         )
+        named = rules.renamed(f"{when} ({rules.name})")
+        table = sweep(
+            key or typical.plain_check(rules),
+            score=scores,
+            helper_count=sorted({0, most}),
+            rules=named,
+            **asked,
+        )
+        tables.append(table.drop(columns="action").assign(when=when))
+    return pd.concat(tables, ignore_index=True)
 
 
 def largest_shifts(report: Report, old: Rules, new: Rules) -> None:
@@ -118,8 +168,10 @@ def findings_with_mends(report: Report, mender: Mender, with_mends: bool = True)
     with tracked(mender.findings.values() if with_mends else (), "Trying mends") as findings:
         for finding in findings:
             if mend := next(mender.mends(finding), None):
-                settings = f"Settings: {settings_words(mend.change.settings)}"
-                points[str(finding)] = [f"Mend: {mend.words}", *mend.side_effects, settings]
+                settings = [f"Settings: {settings_words(mend.change.settings)}"] * (
+                    len(mend.change.settings) < 5
+                )
+                points[str(finding)] = [f"Mend: {mend.words}", *mend.side_effects, *settings]
             else:
                 points[str(finding)] = [f"{mender.why_none(finding)}."]
     report.text(

@@ -54,5 +54,5 @@ def method(report: Report, rules: RulesLike = None) -> None:
         ).text(
             f"Over {len(found):,} sampled chances, the largest gap from the exact value is "
             f"{number(100 * gap)} percentage points, and {percent(held)} of the 95% intervals hold the "
-            "exact value. That share wanders around 95%, because the rows of one team share their rolls."
+            "exact value. That share can be far from 95%, because the rows of one team share their rolls."
         )
