@@ -1,15 +1,20 @@
+import re
 import subprocess
 import sys
 import tracemalloc
+from collections import Counter
 
+import icepool
 import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
 
 import spacer_stats as ss
+from spacer_stats.chance.formulas import parse
 from spacer_stats.engines import exact
-from spacer_stats.engines.sampled import bits
+from spacer_stats.engines.contests import Throw, gather
+from spacer_stats.engines.sampled import bits, rolling
 from tests import oracle
 
 
@@ -23,9 +28,12 @@ def test_totals_and_degrees_are_unbiased(helpers):
     assert oracle.fit(sampled.degrees, truth.degrees, trials) > 1e-4
 
 
+ICEPOOL = {"d": icepool.d, "max": icepool.highest, "min": icepool.lowest}
+
+
 def test_a_table_lists_each_sum_as_often_as_the_dice_give_it():
     (pieces,) = bits.layout_for(((6, 2), (20, 1)), (0,))
-    table, die = bits.lookup(pieces, 0), 2 @ oracle.d(6) + oracle.d(20)
+    table, die = bits.lookup(pieces, 0, 1), 2 @ oracle.d(6) + oracle.d(20)
     assert np.bincount(table.sums[: table.fair]).tolist() == [91 * count for count in die.quantities()]
 
 
@@ -124,3 +132,42 @@ def test_a_groups_naturals_count_at_any_difficulty(difficulty, expected):
         oracle.within_sampling_error(each, expected, (expected * (1 - expected)) ** 0.5, 100_000)
         for each in found
     )
+
+
+def test_each_below_is_fair_for_every_number_of_sides():
+    class EveryCode(bits.Bits):
+        """Each code once, and then a code that stands for whatever is drawn again."""
+
+        def codes(self, count):
+            self.sizes.append(count)
+            return (
+                np.arange(count, dtype=np.uint16)
+                if count == bits.CODES
+                else np.full(count, bits.CODES - 1, np.uint16)
+            )
+
+    for sides in (1, 3, 7, 50):
+        source = EveryCode(1, 1, 1)
+        source.sizes = []
+        counts = np.bincount(source.each_below(np.full(bits.CODES, sides, np.int8)))
+        counts[-1] -= sum(source.sizes[1:])
+        assert counts.tolist() == [bits.CODES // sides] * sides
+
+
+@pytest.mark.parametrize(
+    "text", ["max(d4, 2d3) - min(d6, d6)", "(d6 > 2) * d4 + (d6 > 2) * d4", "d20 / 3 - (d8 / 3)"]
+)
+def test_a_look_up_of_combined_dice_holds_them_as_icepool_does(text):
+    pool, flat = gather([(Throw(parse(text)), 1)])
+    adder, right = (
+        rolling.Adder(pool),
+        eval(
+            re.sub(r"(\d?)d(\d+)", lambda d: f"({d[1] or 1} @ d({d[2]}))", text).replace("/", "//"), ICEPOOL
+        ),
+    )
+    found = (
+        sum(icepool.Die(Counter(each.sums[: each.fair].tolist())) for each in adder.lookups)
+        + adder.lowest
+        + flat
+    )
+    assert not adder.others and found.simplify().equals(right.map(int, star=False).simplify())

@@ -3,15 +3,18 @@
 import math
 from collections import Counter
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from ...chance.dice import Combined, Dice, Die, Term
 from ...chance.operations import operate
 from ..contests import Pool, Throw, gather, spread
-from .bits import CHUNK, Bits, Piece, Rolled, chunks, layout_for, lookup
+from .bits import CHUNK, CODES, Bits, Piece, Rolled, chunks, layout_for, lookup
 
 FEW_LOOKUPS = 5
+# A look-up with more ways than this would waste too many of its codes.
+MOST_WAYS = CODES // 4
 
 
 def roll_dice(dice: Dice, bits: Bits, count: int) -> Rolled:
@@ -80,6 +83,47 @@ def plain_die(throw: Throw) -> Die | None:
     return term.die if term.number == 1 and isinstance(term.die, Die) and term.die.is_plain else None
 
 
+@lru_cache(maxsize=256)
+def _results(dice: Dice) -> Rolled | None:
+    """The total for each way that some plain dice can fall, if the ways are few. All are equally likely."""
+    totals: Rolled = np.array([dice.flat])
+    for die, number, keep, sign in dice.terms:
+        faces = (
+            _combined_results(die)
+            if isinstance(die, Combined)
+            else np.arange(die.low, die.high + 1)
+            if die.is_plain
+            else None
+        )
+        if keep or faces is None or len(totals) * len(faces) ** number > MOST_WAYS:
+            return None
+        for _ in range(number):
+            totals = np.add.outer(totals, sign * faces).ravel()
+    return totals
+
+
+def _combined_results(die: Combined) -> Rolled | None:
+    parts: list[Any] = list(map(_results, die.parts))
+    if any(each is None for each in parts) or math.prod(map(len, parts)) > MOST_WAYS:
+        return None
+    ways = [each.ravel() for each in np.meshgrid(*parts)]
+    results, counts = np.unique(
+        np.asarray(operate(die.operation, ways, die.numbers), int), return_counts=True
+    )
+    return results.repeat(counts // np.gcd.reduce(counts))
+
+
+def _piece(throw: Throw) -> Piece | None:
+    """A combination of a few dice, such as a helper's aid, goes into a look-up as one die would."""
+    if (
+        throw.edge
+        or not isinstance(throw.dice.terms[0].die, Combined)
+        or (results := _results(throw.dice)) is None
+    ):
+        return None
+    return tuple((throw.sign * results - throw.lowest).tolist())
+
+
 class Adder:
     """Rolls a pool and one more piece, as a distance above the pool's lowest total.
 
@@ -88,18 +132,22 @@ class Adder:
 
     def __init__(self, pool: Pool, first: Piece = (0,), size: int = 0) -> None:
         self.lowest = sum(throw.lowest * count for throw, count in pool)
-        self.others = [(throw, count) for throw, count in pool if not plain_die(throw)]
+        pieces = {throw: _piece(throw) for throw, _ in pool}
+        self.others = [(throw, count) for throw, count in pool if not plain_die(throw) and not pieces[throw]]
         # Counted from its lowest, a die that is subtracted is the same as one that is added.
         sides: Counter[int] = Counter()
         for throw, count in pool:
             if die := plain_die(throw):
                 sides[die.sides] += count
-        layout = layout_for(tuple(sorted(sides.items())), first)
+        layout = list(layout_for(tuple(sorted(sides.items())), first))
+        for piece in filter(None, (pieces[throw] for throw, count in pool for _ in range(count))):
+            has_room = math.prod(map(len, layout[-1])) * len(piece) <= MOST_WAYS
+            layout[-1:] = [(*layout[-1], piece)] if has_room else [layout[-1], (piece,)]
         # With many look-ups, most trials would be spoiled by one or another.
         spoiled = size if len(layout) <= FEW_LOOKUPS else 0
         self.dtype = np.min_scalar_type(max(size, spread(pool)) + spoiled * len(layout))
-        self.lookups = [lookup(pieces, spoiled) for pieces in layout]
-        self.combinations = math.prod(len(piece) for pieces in layout for piece in pieces)
+        self.lookups = [lookup(each, spoiled, len(layout)) for each in layout]
+        self.combinations = math.prod(len(piece) for each in layout for piece in each)
 
     def roll(self, bits: Bits, count: int, spoil: bool = False) -> Rolled:
         """With `spoil`, a trial may come back as `size` or more, and must then be thrown away."""

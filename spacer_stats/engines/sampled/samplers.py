@@ -1,7 +1,7 @@
 """Rolling a contest, many trials at once: one total, or a group's."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -37,6 +37,20 @@ class Cells:
         if self.base:
             cells += self.base_cells.take(roll_throw(self.base, bits, count) - self.base.lowest)
         return cells
+
+    def reading(self, by_cell: Rolled) -> Callable[[Bits, int], Rolled]:
+        """What rolls so many trials, and gives each one's entry in `by_cell`."""
+        first, *others = self.adder.lookups
+        # Where one look-up has all the dice, it can hold the entries themselves.
+        whole = cache(lambda: first._replace(sums=by_cell.take(first.sums, mode="clip")))
+        is_one = not (others or self.adder.others or self.base)
+
+        def some(bits: Bits, count: int) -> Rolled:
+            if is_one and count == CHUNK:
+                return whole().roll(bits, count, spoil=False)
+            return by_cell.take(self.roll(bits, count), mode="wrap")
+
+        return lambda bits, count: np.concatenate([some(bits, each) for each in chunks(count)])
 
     def count(self, bits: Bits, trials: int) -> Integers:
         """How many of so many trials fall in each cell.
@@ -80,7 +94,7 @@ class TotalSampler:
         by_cell = degrees_of(self.cells.reaches, needed)
         if by_cell.min() == by_cell.max():  # the dice are too far from what is needed to matter
             return np.full(count, by_cell[0])
-        return np.concatenate([by_cell.take(self.cells.roll(bits, n), mode="wrap") for n in chunks(count)])
+        return self.cells.reading(by_cell)(bits, count)
 
     def degree_counts(self, bits: Bits, count: int, needed: int) -> Rolled:
         """How many trials have each degree, which is quicker to find than which ones do."""
