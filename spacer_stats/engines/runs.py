@@ -131,6 +131,7 @@ class Play(Protocol):
 
     state: dict[Column, int]
     counted: dict[Column, int]
+    diceless: list[Column]  # of those counted, any that no dice are rolled for
 
     def attempt(self, place: Place, runs: Runs) -> Moves:
         """One attempt, and on to the next or to an ending. From START it only goes on to the first."""

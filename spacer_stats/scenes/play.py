@@ -69,6 +69,7 @@ class OrderOfPlay:
         } | dict.fromkeys([*own, *self.marks], 0)
         self.counted = {column: changing[column] for column in changing if column not in names.read}
         self.counted |= dict.fromkeys(map(total_of, self.effects), 0)
+        self.diceless = [FRAMES] if FRAMES in self.counted else []
 
     def attempt(self, place: Place, runs: Runs) -> Moves:
         if place == START:
@@ -97,10 +98,12 @@ class OrderOfPlay:
         elif to in trail:
             yield Place(to, ending=STUCK, cause="play goes round with no attempt"), runs
         else:
-            if to != self.first:
-                runs.note((REACHED, to), runs[_was_reached(to)] == 0 if to in self.recurring else 1)
-                if to in self.recurring:
+            if _was_reached(to) in self.marks:
+                runs.note((REACHED, to), is_first := runs[_was_reached(to)] == 0)
+                if is_first.any():
                     runs[_was_reached(to)] = 1
+            elif to != self.first:
+                runs.note((REACHED, to))
             step = self.steps[to]
             runs.tell("step", step)
             yield from (self._choose if step.choices else self._begin)(step, runs, (*trail, to))
@@ -327,12 +330,12 @@ class OrderOfPlay:
                 yield from _at(Place(step, ending=name), ended)
                 if ended and np.ndim(has_fallen):
                     has_fallen = has_fallen[~holds] if runs else False
-        down, others = runs.split(has_fallen)
-        if down:
-            down, standing = down.split(~_any(~out.holds(down) for out in self.outs))
-            yield from _at(Place(step, ending=ALL_DOWN), down)
-            return runs.joined([others, standing])
-        return others
+        down, *others = runs.split(has_fallen)
+        for out in self.outs if down else ():
+            down, standing = down.split(out.holds(down))
+            others.append(standing)
+        yield from _at(Place(step, ending=ALL_DOWN), down)
+        return runs.joined(others)
 
 
 def _reads(columns: Sequence[Column], touches: Collection[Column] | None) -> bool:

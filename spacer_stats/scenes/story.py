@@ -124,7 +124,7 @@ class ToldRun(RolledRuns):
 
 def story(scene: Scene, play: OrderOfPlay, seed: int, max_attempts: int) -> str:
     teller = Teller(scene, play, seed)
-    (place,) = play_through(play, ToldRun(teller, np.arange(1)), max_attempts)
+    (place,) = play_through(play, ToldRun(teller, np.arange(1)), max_attempts, counts=True)
     # In a round, someone to whom nothing happens needs no line.
     lines = [line for line in teller.lines if not (line.startswith("    ") and line.endswith(":"))]
     return "\n".join([f"{scene.name}, seed {seed}", *lines, teller.ending(place, max_attempts)])

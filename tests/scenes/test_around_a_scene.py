@@ -1,7 +1,10 @@
 """Scenes in the command, sweeps, charts, comparisons and suites."""
 
 import json
+import multiprocessing
+import pickle
 import re
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 from pytest import approx
@@ -126,3 +129,37 @@ def test_what_more_attempts_may_lower_is_never_called_at_least(door):
     table = ss.sweep_scene(tiring, {"steps.door.difficulty": 15}, max_attempts=1)
     ((success, out),) = rows_of(table, ["success", "Vex_out"], 1)
     assert (success.startswith("at least"), out) == (True, "0%")
+
+
+def test_a_sweep_runs_on_processes_and_on_dask_with_no_files_to_read(write, tmp_path):
+    from distributed import Client
+
+    write("house.toml", 'extends = "spacer"\nassistance.difficulty_per_helper = 8')
+    write("crew.csv", "name,strength\nVex,14\nJuno,12\n")
+    path = write("door.toml", 'rules = "house.toml"\nparty = "crew.csv"\n' + DOOR.split("\n", 2)[2])
+    scene, settings = ss.load_scene(path), {"steps.door.difficulty": [12, 15, 18]}
+    here = ss.sweep_scene(scene, settings, trials=2000, seed=1)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        exact = ss.sweep_scene(scene, settings, executor=pool)
+        sent = pickle.dumps(scene.portable)
+    with Client(n_workers=1, processes=False, protocol="inproc", dashboard_address=None) as client:
+        assert ss.sweep_scene(scene, settings, trials=2000, seed=1, executor=client.get_executor()).equals(
+            here
+        )
+    assert exact["success"].tolist() == approx([chance(each, 8) for each in (12, 15, 18)])
+    for each in list(tmp_path.iterdir()):
+        each.unlink()
+    assert ss.play_scene(ss.Scene(pickle.loads(sent))).success == approx(chance(15, 8))
+
+
+def test_a_sweep_leaves_the_work_to_its_executor(door):
+    class Counting(ThreadPoolExecutor):
+        rows = 0
+
+        def submit(self, *work):
+            self.rows += 1
+            return super().submit(*work)
+
+    with Counting(1) as pool:
+        ss.tune(door, {"steps.door.difficulty": [12, 15]}, 0.5, executor=pool)
+    assert pool.rows == 2

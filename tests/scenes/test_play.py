@@ -288,3 +288,10 @@ def test_formulas_over_modifiers_and_large_numbers(tmp_path, trials):
     for rules, amounts in (("spacer", range(1000, 7000, 1000)), ("srd5", [2000])):
         run = ss.play_scene(path, rules=rules, trials=trials, seed=1)
         assert (run.values["a"].values.tolist(), run.values["b"].mean) == ([*amounts], -2)
+
+
+def test_frames_that_nothing_reads_come_from_the_same_trials(tmp_path):
+    run = ss.play_scene(EXAMPLES / "fight.toml", trials=5000, seed=1, max_attempts=9)
+    assert 0 < run.unresolved < 1
+    assert run.by_frame()["succeeded"].iloc[-1] == approx(run.success)
+    assert run.values["frames"].mean == approx(run.steps["frames"].sum())

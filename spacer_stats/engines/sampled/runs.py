@@ -1,8 +1,10 @@
 """Runs that roll their dice, and a scene played with them."""
 
+import copy
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -12,25 +14,35 @@ from ...chance.dice import Dice
 from ..contests import Attempt
 from ..runs import START, Column, Place, Play, Played, Runs, Values
 from ..sampling import Sampling
-from .bits import Bits
+from .bits import Bits, Rolled
 from .blocks import Job, in_blocks
 from .rolling import roll_dice
 from .samplers import TotalSampler, sampler
 
 # A run takes about as long as rolling so many dice, and more with many values. It sets the size of a block.
 RUN_IN_DICE, COLUMN_IN_DICE = 150, 8
+MADE = Column("#attempts of this run")
 BYTE = range(-128, 128)
 
 
 class Block:
     """The values of some trials, their dice, and what has happened in them."""
 
-    def __init__(self, play: Play, bits: Bits, trials: int) -> None:
-        self.bits, self.events = bits, Counter[Hashable]()
+    def __init__(self, play: Play, bits: Bits, trials: int, skipped: Collection[Column] = ()) -> None:
+        self.bits, self.events, self.skipped = bits, Counter[Hashable](), skipped
         # A column takes a byte a trial until it needs more, so that they all stay in the processor's cache.
         self.columns: dict[Column, Any] = defaultdict(lambda: np.zeros(trials, np.int8))
         for column, start in {**play.state, **play.counted}.items():
             self.columns[column] = np.full(trials, start, np.int8 if start in BYTE else np.int32)
+
+
+@lru_cache(maxsize=256)
+def _roller(attempt: Attempt, alike: tuple[int, ...]) -> Callable[[Bits, int], Rolled]:
+    """What rolls the degrees of so many runs, each as the one that stands for it."""
+    dice, standing_for = sampler(attempt.contest), np.array(alike, np.uint8)
+    if isinstance(dice, TotalSampler):
+        return dice.cells.reading(standing_for[degrees_of(dice.cells.reaches, attempt.needed)])
+    return lambda bits, count: standing_for[dice.degrees(bits, count, attempt.needed)]
 
 
 class RolledRuns(Runs):
@@ -51,6 +63,9 @@ class RolledRuns(Runs):
             columns[column] = columns[column].astype(np.int32, copy=False)
         columns[column][self.rows] = values.astype(columns[column].dtype, copy=False)
 
+    def keeps(self, column: Column) -> bool:
+        return column not in self.block.skipped
+
     def take(self, chosen: Integers) -> Self:
         return type(self)(self.block, self.rows.take(chosen, mode="wrap"))
 
@@ -65,12 +80,7 @@ class RolledRuns(Runs):
         if not attempt.is_rolled:
             yield alike[PLAIN_SUCCESS], self
             return
-        dice, bits, standing_for = sampler(attempt.contest), self.block.bits, np.array(alike, np.uint8)
-        if isinstance(dice, TotalSampler):
-            by_cell = standing_for[degrees_of(dice.cells.reaches, attempt.needed)]
-            degrees = by_cell.take(dice.cells.roll(bits, len(self)), mode="wrap")
-        else:
-            degrees = standing_for[dice.degrees(bits, len(self), attempt.needed)]
+        degrees = _roller(attempt, alike)(self.block.bits, len(self))
         for degree in sorted(set(alike)):
             if (chosen := np.flatnonzero(degrees == degree)).size:
                 yield degree, self.take(chosen)
@@ -79,10 +89,7 @@ class RolledRuns(Runs):
         able = [np.broadcast_to(each, len(self)) for each in able]
         count = sum(able, np.zeros(len(self), np.int8))
         # Each run gets a ticket from 1 to its count, and the able take one off it in turn.
-        ticket = np.ones(len(self), np.int8)
-        for sides in range(2, int(count.max()) + 1):
-            chosen = np.flatnonzero(count == sides)
-            ticket[chosen] = self.block.bits.below(sides, len(chosen)) + 1
+        ticket = self.block.bits.each_below(count).astype(np.int8) + 1
         for place, each in enumerate(able):
             ticket -= each
             if (chosen := np.flatnonzero((ticket == 0) & each)).size:
@@ -95,28 +102,60 @@ class RolledRuns(Runs):
             self.block.events[event] += int(times) * len(self)
 
 
+class MayRunOutError(Exception):
+    """Some run may have used all its attempts, and none has been counting them."""
+
+
 def play_through(
-    play: Play, runs: RolledRuns, max_attempts: int, stop: threading.Event | None = None
+    play: Play, runs: RolledRuns, max_attempts: int, counts: bool, stop: threading.Event | None = None
 ) -> dict[Place, RolledRuns]:
-    """Every run makes its attempts in step with the others, so that none needs to count them."""
+    """It goes round the places in the order that they were first met, so that runs gather in large batches.
+
+    Counting attempts is slow and seldom matters. Without it, `most` bounds those of the runs at a place.
+    """
     going: dict[Place, list[Any]] = {START: [runs]}
     stopped: dict[Place, list[Any]] = defaultdict(list)
-    for _ in range(max_attempts + 1):
-        waiting, going = going, defaultdict(list)
-        for place, parts in waiting.items():
-            for following, moved in play.attempt(place, runs.joined(parts)):
-                (stopped if following.ending else going)[following].append(moved)
-        if not going or (stop and stop.is_set()):
-            break
-    return {place: runs.joined(parts) for place, parts in {**stopped, **going}.items()}
+    most = Counter({START: -1})
+    while any(going.values()) and not (stop and stop.is_set()):
+        for place in _as_they_come(going):
+            batch, going[place], made = runs.joined(going[place]), [], most.pop(place)
+            if made >= max_attempts:
+                if not counts:
+                    raise MayRunOutError
+                spent, batch = batch.split(batch[MADE] >= max_attempts)
+                stopped[place] += [spent] * bool(spent)
+            if counts and place != START:
+                batch[MADE] = batch[MADE] + 1
+            for following, moved in play.attempt(place, batch) if batch else ():
+                (stopped if following.ending else going).setdefault(following, []).append(moved)
+                most[following] = max(most[following], made + 1)
+    return {place: runs.joined(parts) for place, parts in stopped.items() if parts}
 
 
-def played(play: Play, max_attempts: int, sampling: Sampling) -> Played:
-    columns, stop = [*play.state, *play.counted], threading.Event()
+def _as_they_come(going: dict[Place, list[Any]]) -> Iterator[Place]:
+    """Each place that has runs waiting, even if they came after the round began."""
+    seen = 0
+    while seen < len(going):
+        for place in list(going)[seen:]:
+            seen += 1
+            if going[place]:
+                yield place
+
+
+def played(play: Play, max_attempts: int, sampling: Sampling, skips: bool = True) -> Played:
+    """A count that takes no dice is skipped until it is asked for. The same trials are then played again."""
+    skipped, stop = play.diceless if skips else (), threading.Event()
+    columns = [each for each in (*play.state, *play.counted) if each not in skipped]
 
     def one_block(_: int, bits: Bits, trials: int) -> tuple[Counter[Any], ...]:
-        block, totals = Block(play, bits, trials), Counter[Any]()
-        ends = play_through(play, RolledRuns(block, np.arange(trials)), max_attempts, stop)
+        totals, same_bits = Counter[Any](), copy.deepcopy(bits)
+        try:
+            block = Block(play, bits, trials, skipped)
+            ends = play_through(play, RolledRuns(block, np.arange(trials)), max_attempts, False, stop)
+        except MayRunOutError:
+            # With other dice, the blocks that were played twice would lean towards short runs.
+            block = Block(play, same_bits, trials, skipped)
+            ends = play_through(play, RolledRuns(block, np.arange(trials)), max_attempts, True, stop)
         for place, runs in ends.items():
             play.finish(runs, place)
             for column in columns:
@@ -126,7 +165,7 @@ def played(play: Play, max_attempts: int, sampling: Sampling) -> Played:
                     totals[column, place.ending, low + above] += int(counts[above])
         return Counter({place: len(runs) for place, runs in ends.items()}), block.events, totals
 
-    job = Job((), max(RUN_IN_DICE, COLUMN_IN_DICE * len(columns)), sampling.trials)
+    job = Job((), max(RUN_IN_DICE, COLUMN_IN_DICE * (len(columns) + len(skipped))), sampling.trials)
     sums = places, events, totals = Counter[Any](), Counter[Any](), Counter[Any]()
     try:
         with in_blocks(one_block, [job], sampling) as blocks:
@@ -144,7 +183,14 @@ def played(play: Play, max_attempts: int, sampling: Sampling) -> Played:
     for (column, ending, value), share in shares(totals).items():
         by_column[column].setdefault(ending, {})[value] = share
 
-    def mean(column: Column) -> float:
-        return sum(value * share for each in by_column[column].values() for value, share in each.items())
+    def totals_of(column: Column) -> Mapping[str, Mapping[int, float]]:
+        return (
+            played(play, max_attempts, sampling, False).totals(column)
+            if column in skipped
+            else by_column[column]
+        )
 
-    return Played(shares(places), shares(events), by_column.__getitem__, mean)
+    def mean(column: Column) -> float:
+        return sum(value * share for each in totals_of(column).values() for value, share in each.items())
+
+    return Played(shares(places), shares(events), totals_of, mean)
