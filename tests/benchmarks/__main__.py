@@ -15,24 +15,19 @@ def chosen(benchmarks):
     )
 
 
-packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "pandas", "icepool", "dyce"))
+packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "pandas", "icepool", "dyce", "stormpy"))
 print(
     f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores. Python "
     f"{platform.python_version()}, {packages}.\n"
 )
-print("| work | ours | against | theirs | times faster | target |\n|---|---|---|---|---|---|")
+print("| work | ours | against | theirs | times faster |\n|---|---|---|---|---|")
+missed = []
 for work, ours, peer, theirs, target in chosen(against_peers.ALL):
     ratio = theirs / ours
-    found, aim = (
-        (f"{ratio:,.1f}" if ratio > 2 else f"{ratio:.2f}", f"{target:g}")
-        if target > 1
-        else (f"takes {1 / ratio:.1f}x", f"at most {1 / target:g}x")
-    )
-    print(
-        f"| {work} | {shown(ours)} | {peer} | {shown(theirs)} | {found} | "
-        f"{aim}{'' if ratio >= target else ', missed'} |",
-        flush=True,
-    )
+    found = f"takes {1 / ratio:.1f}x" if target < 1 else f"{ratio:,.1f}" if ratio > 3 else f"{ratio:.2f}"
+    print(f"| {work} | {shown(ours)} | {peer} | {shown(theirs)} | {found} |", flush=True)
+    missed += [f"{work}, against {peer}: {ratio:.2f}, and the target is {target:.3g}"] * (ratio < target)
 print("\n| work | result |\n|---|---|")
 for work, result in chosen(on_our_own.ALL):
     print(f"| {work} | {result} |", flush=True)
+print("\nTargets missed:" if missed else "\nNo target is missed.", *missed, sep="\n- ")

@@ -1,18 +1,21 @@
 """Us against the peers. Each yields rows of (work, our seconds, peer, their seconds, target)."""
 
 import compileall
-import tomllib
+import subprocess
+import tempfile
+from pathlib import Path
 
 import numpy as np
 from numpy.testing import assert_allclose
 
 import spacer_stats as ss
 from tests.oracle import ROOT
-from tests.scenes.interpreter import Interpreter
 
 from . import peers
+from .scenes import exact_scenes, sampled_scenes
 from .timing import process, race
 
+RELEASE = "1c1b26b"
 DIFFICULTIES = range(1, 41)
 CHANCES = ["success", "critical_success", "critical_failure"]
 SCORES = [1, *range(2, 21, 2)]
@@ -25,7 +28,7 @@ def sample(helpers, trials, threads=1):
 
 
 def sampling():
-    for helpers, target in [(0, 7), (3, 7), (8, 7), (50, 3.5)]:
+    for helpers, target in [(0, 7), (3, 7), (8, 7.5), (50, 3.5)]:
         (ours, theirs, limit), (odds, degrees, _) = race(
             lambda n=helpers: sample(n, 10**7),
             lambda n=helpers: peers.plain_numpy(6, n, 15, 10**7),
@@ -67,7 +70,7 @@ def sampled_sweep():
     )
     work = "sampled sweep, 20 scores x 0-5 helpers x 40 difficulties, 10^6 trials, one core"
     yield work, ours, "plain numpy a cell (one difficulty, times 40)", 40 * a_difficulty, 350
-    yield "the same", ours, "plain numpy once a distinct team", once, 5
+    yield "the same", ours, "plain numpy once a distinct team", once, 6.5
 
 
 def _against_both(work, ours, theirs, target, pick, rounds):
@@ -124,32 +127,44 @@ def start_up():
     command = process("-m", "spacer_stats", "odds", "lift", "--score", 14, "--difficulty", 15)
     (ours, theirs), (text, _) = race(command, process("-c", "import numpy"), rounds=15)
     assert "47.5%" in text
-    yield "`spacer-stats odds`, whole process", ours, "`import numpy`", theirs, 1 / 3.5
+    yield "`spacer-stats odds`, whole process", ours, "`import numpy`", theirs, 1 / 3
 
 
-def scenes():
-    brawl, station = (ROOT / f"tests/data/scenes/{name}.toml" for name in ("brawl", "station"))
-    (ours, theirs), (run, wins) = race(
-        lambda: ss.play_scene(brawl, trials=10**6, seed=1, threads=1),
-        lambda: peers.brawl_loop(10**5),
-        rounds=3,
+def aid():
+    asked = {"helpers": [14] * 3, "difficulty": 15, "rules": "pf2", "trials": 10**7, "seed": 1, "threads": 1}
+    (ours, theirs), (odds, degrees) = race(
+        lambda: ss.odds("strength", 14, **asked), lambda: peers.plain_aid(3, 15, 10**7)
     )
-    assert abs(run.success - wins) < 0.007
-    yield (
-        "a fight of four, 10^6 trials, one core",
-        ours,
-        "a plain loop (10^5 trials, times 10)",
-        10 * theirs,
-        25,
-    )
-    ss.play_scene(station)
-    (ours, theirs), (run, stopped) = race(
-        lambda: ss.play_scene(station),
-        lambda: Interpreter(tomllib.loads(station.read_text("utf-8")), counts_effects=False).play(),
-        rounds=1,
-    )
-    assert_allclose(run.success, sum(weight for _, ending, _, weight in stopped if ending == "escaped"))
-    yield "an escape in four steps, exact", ours, "the tests' plain interpreter", theirs, 10
+    assert_allclose(list(odds.degrees.values()), degrees, atol=1e-3)
+    yield "10^7 trials, 3 helpers who aid, one core", ours, "plain numpy", theirs, 5
 
 
-ALL = (sampling, threads, sampled_sweep, exact_sweep, mixed_teams, chains, start_up, scenes)
+def report():
+    with tempfile.TemporaryDirectory() as folder:
+        released = subprocess.run(
+            ["git", "archive", RELEASE, "spacer_stats"], cwd=ROOT, check=True, capture_output=True
+        )
+        subprocess.run(["tar", "-x"], cwd=folder, input=released.stdout, check=True)
+        for each in (ROOT, Path(folder)):
+            compileall.compile_dir(each / "spacer_stats", quiet=1)
+        (ours, theirs), _ = race(
+            process("-m", "spacer_stats", "report", "--out", Path(folder, "now")),
+            process("-m", "spacer_stats", "report", "--out", "then", folder=folder),
+        )
+        assert b"Look up a chance" not in Path(folder, "then/index.html").read_bytes()
+    yield "the standard report, whole process", ours, "release 0.1.0", theirs, 2
+
+
+ALL = (
+    sampling,
+    aid,
+    threads,
+    sampled_sweep,
+    exact_sweep,
+    mixed_teams,
+    chains,
+    start_up,
+    report,
+    sampled_scenes,
+    exact_scenes,
+)

@@ -1,19 +1,22 @@
 """What has no peer: whole jobs, growth, memory and Ctrl-C. Each yields rows of (work, result)."""
 
+import re
 import signal
 import subprocess
 import sys
 import tempfile
 import time
+from http.client import HTTPConnection
 from pathlib import Path
 
 import spacer_stats as ss
 
 from .against_peers import sample
+from .scenes import scene_growth
 from .timing import process, race, shown
 
 REPORTS = Path(__file__).parents[2] / "reports"
-PEAK = "print(next(line for line in open('/proc/self/status') if 'VmHWM' in line).split()[1])"
+PEAK = "from tests.benchmarks.timing import peak_megabytes; print(peak_megabytes())"
 
 
 def command(*arguments):
@@ -28,9 +31,43 @@ def jobs():
     )
     yield "`best_team`, a party of 12", shown(team)
     yield "`balance check` of our suite, whole process", shown(suite)
+    (mends,), _ = race(command("mend"), rounds=3)
+    yield "`mend` of the default rules, whole process", shown(mends)
     score = ss.explore().controls["score"]
     (redraw,), _ = race(lambda: setattr(score, "value", score.value % 20 + 1), rounds=9)
     yield "`explore()`, a redraw in the kernel", shown(redraw)
+
+
+def watch():
+    def seconds_until(*texts):
+        while not all(each in page_at(address) for each in texts):
+            time.sleep(0.02)
+        return time.perf_counter() - start
+
+    with tempfile.TemporaryDirectory() as folder:
+        (house := Path(folder, "house.toml")).write_text('extends = "spacer"')
+        more = ["--suite", REPORTS / "suite.toml", "--scene", REPORTS / "scenes/escape.toml", "--no-open"]
+        with subprocess.Popen(
+            [sys.executable, "-m", "spacer_stats", "watch", house, *more], stdout=subprocess.PIPE
+        ) as running:
+            address, start = re.search(r"http://(\S+)/", running.stdout.readline().decode())[1], 0
+            seconds_until("Up to date.")
+            house.write_text('extends = "spacer"\nname = "Edited"\nassistance.difficulty_per_helper = 8')
+            start = time.perf_counter()
+            times = [
+                seconds_until(each) for each in ("rises by 8", "Under Edited, it succeeds", "Up to date.")
+            ]
+            running.kill()
+    yield (
+        "`watch`, from a save to the changes; to the curves, findings, targets and a scene; to the mends",
+        "; ".join(map(shown, times)),
+    )
+
+
+def page_at(address):
+    connection = HTTPConnection(address)
+    connection.request("GET", "/")
+    return connection.getresponse().read().decode()
 
 
 def reports():
@@ -42,7 +79,6 @@ def reports():
         (serial, paired), _ = race(
             *(command("report", *files, "--jobs", n, "--out", Path(folder, str(n))) for n in (1, 2)), rounds=1
         )
-    yield "the standard report, whole process", shown(one)
     yield "8 reports, one job", f"{shown(serial)}: {serial / one:.1f} times one report"
     yield "8 reports, two jobs", f"{shown(paired)}: {serial / paired:.2f} times faster"
 
@@ -71,7 +107,7 @@ def memory():
         code = f"import spacer_stats as ss; {question}; {PEAK}"
         yield (
             f"peak memory of a process with 10^{power} trials",
-            f"{int(process('-c', code)()) / 1000:.0f} MB",
+            f"{float(process('-c', code)()):.0f} MB",
         )
 
 
@@ -99,4 +135,4 @@ def interrupts():
             yield f"Ctrl-C during {work}", shown(time.perf_counter() - start)
 
 
-ALL = (jobs, reports, growth, memory, interrupts)
+ALL = (jobs, watch, reports, growth, scene_growth, memory, interrupts)

@@ -3,7 +3,6 @@
 A modifier is a number of sides, negative if the die is subtracted.
 """
 
-import random
 from functools import cache
 from itertools import accumulate, combinations_with_replacement
 
@@ -157,25 +156,18 @@ def icepool_climbs(difficulties):
     return results
 
 
-def brawl_loop(trials):
-    """The chance to win brawl.toml, as a designer would work it out."""
-    wins = 0
-    for _ in range(trials):
-        hull, health = 40, [12, 10, 10, 8]
-        while hull > 0 and any(health):
-            for who, sides in enumerate((0, 4, 6, 4)):
-                if hull > 0 and health[who]:
-                    natural = random.randint(1, 20)
-                    total = natural + random.randint(1, sides) if sides else natural
-                    if total >= 15:
-                        hull -= random.randint(1, 6)
-                        hull -= random.randint(1, 6) if total >= 25 or natural == 20 else 0
-            if hull > 0:
-                target = random.choice([who for who, left in enumerate(health) if left])
-                margin = (natural := random.randint(1, 20)) + 8 - (11, 12, 13, 12)[target]
-                if margin >= 0:
-                    harm = random.randint(1, 6) + random.randint(1, 6)
-                    harm += random.randint(1, 6) if margin >= 10 or natural == 20 else 0
-                    health[target] = max(0, health[target] - harm)
-        wins += hull <= 0
-    return wins / trials
+def plain_aid(helpers, difficulty, trials):
+    """The four degrees under pf2, where everyone has +2 and each helper aids against 15."""
+    rng = np.random.default_rng(1)
+
+    def degrees(bonus, needed):
+        natural = rng.integers(1, 21, trials)
+        margin = natural + bonus - needed
+        degree = (margin > -10).astype(int) + (margin >= 0) + (margin >= 10)
+        return np.clip(degree + (natural == 20) - (natural == 1), 0, 3)
+
+    best = worst = 0
+    for _ in range(helpers):
+        aid = np.array([-1, 0, 1, 2])[degrees(2, 15)]
+        best, worst = np.maximum(best, aid), np.minimum(worst, aid)
+    return np.bincount(degrees(2 + best + worst, difficulty), minlength=4) / trials

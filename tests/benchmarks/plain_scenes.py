@@ -1,10 +1,35 @@
 """Two scenes as programs of their own: brawl.toml as a loop and in numpy, and station.toml in icepool."""
 
+import random
 from functools import cache
 from itertools import combinations, product
 
 import icepool
 import numpy as np
+
+
+def brawl_loop(trials):
+    """The chance to win brawl.toml, as a designer would work it out."""
+    wins = 0
+    for _ in range(trials):
+        hull, health = 40, [12, 10, 10, 8]
+        while hull > 0 and any(health):
+            for who, sides in enumerate((0, 4, 6, 4)):
+                if hull > 0 and health[who]:
+                    natural = random.randint(1, 20)
+                    total = natural + random.randint(1, sides) if sides else natural
+                    if total >= 15:
+                        hull -= random.randint(1, 6)
+                        hull -= random.randint(1, 6) if total >= 25 or natural == 20 else 0
+            if hull > 0:
+                target = random.choice([who for who, left in enumerate(health) if left])
+                margin = (natural := random.randint(1, 20)) + 8 - (11, 12, 13, 12)[target]
+                if margin >= 0:
+                    harm = random.randint(1, 6) + random.randint(1, 6)
+                    harm += random.randint(1, 6) if margin >= 10 or natural == 20 else 0
+                    health[target] = max(0, health[target] - harm)
+        wins += hull <= 0
+    return wins / trials
 
 
 def brawl_numpy(trials):

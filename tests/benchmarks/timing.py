@@ -31,10 +31,10 @@ def race(*calls, rounds=5):
     return [statistics.median(each) for each in seconds], answers
 
 
-def process(*arguments):
+def process(*arguments, folder=None):
     return lambda: (
         subprocess.run(
-            [sys.executable, *map(str, arguments)], check=True, capture_output=True, text=True
+            [sys.executable, *map(str, arguments)], check=True, capture_output=True, text=True, cwd=folder
         ).stdout
     )
 

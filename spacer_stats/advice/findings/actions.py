@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from ...base.errors import NotAllowedError, SpacerError
 from ...base.words import listed, spoken
@@ -10,7 +11,7 @@ from ...chance.convolution import mean_of
 from ...chance.degrees import DEGREES, PLAIN_SUCCESS
 from ...chance.metrics import NOTICEABLE, ROUNDING
 from ...checks import dead_ends
-from ...checks.consequences import MAX_ATTEMPTS, UNTRIED, retries_of
+from ...checks.consequences import MAX_ATTEMPTS, UNTRIED, Retries, retries_of
 from ...engines import exact
 from ...engines.steps import CUT_OFF
 from ...rules import Rules
@@ -85,6 +86,16 @@ def endless_tries(rules: Rules) -> Iterator[Finding]:
         yield from sorted(filter(None, found), key=lambda each: each.rank)[:1]
 
 
+@lru_cache(maxsize=256)
+def _chance_to_stick(retries: Retries) -> float | None:
+    """None if it is too large to work out. A mend leaves most retries as they were, hence the cache."""
+    try:
+        walk = exact.walk(dead_ends.UntilStuck(retries), {UNTRIED: 1}, MAX_ATTEMPTS, QUICK_STATES)
+    except SpacerError:
+        return None
+    return walk.chance(dead_ends.STUCK) if walk.chance(CUT_OFF) < 1e-9 else 0.0
+
+
 def _some_stuck(rules: Rules, key: str) -> Finding | None:
     """At an everyday difficulty, bad luck leads where nothing more can happen."""
     scores = trained_score(rules), average_score(rules)
@@ -92,11 +103,9 @@ def _some_stuck(rules: Rules, key: str) -> Finding | None:
         retries = retries_of(question.check(rules), question.difficulty)
         if dead_ends.is_stuck(retries, UNTRIED) and question.opponent is None:
             continue
-        try:
-            walk = exact.walk(dead_ends.UntilStuck(retries), {UNTRIED: 1}, MAX_ATTEMPTS, QUICK_STATES)
-        except SpacerError:
+        if (stuck := _chance_to_stick(retries)) is None:
             return None
-        if (stuck := walk.chance(dead_ends.STUCK)) >= NOTICEABLE / 10 and walk.chance(CUT_OFF) < 1e-9:
+        if stuck >= NOTICEABLE / 10:
             fact = replace(question, metric="unresolved", value=stuck)
             sentence = (
                 f"{rules.title(key)} can go on for ever. For score {fact.score} {fact.where}, it does so "

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ...base.errors import NotAllowedError, SpacerError
-from ...chance.degrees import Floats
-from ...chance.metrics import CURVE, SUCCEEDED
+from ...chance.degrees import PLAIN_SUCCESS, Floats
+from ...chance.metrics import CURVE
 from ...checks.check import Check
+from ...checks.consequences import FIRST_SUCCESS, UNTRIED, Retries, retries_of
 from ...checks.options import Options
 from ...checks.situation import Situation
+from ...engines import exact
 from ...rules import Rules
 from ...sweeps import typical
 from ...sweeps.grid import Lineup
@@ -86,7 +88,9 @@ class EverydayOdds:
                 list(measure(lineups, FIRST_TRY).values()), (len(FIRST_TRY), len(allowed), -1)
             )
         if lineups and action.retries_failure:
-            in_the_end[allowed] = _succeeded([Lineup(each.check, each.difficulties[-1:]) for each in lineups])
+            in_the_end[allowed] = [
+                _succeeded(retries_of(each.check, each.difficulties[-1])) for each in lineups
+            ]
         return np.concatenate([first_try.ravel(), in_the_end])
 
     def shifts(self, rules: Rules) -> Floats:
@@ -106,7 +110,8 @@ def _general(rules: Rules) -> dict[str, object]:
     return {key: value for key, value in rules if key not in ("name", "actions")}
 
 
-def _succeeded(lineups: list[Lineup]) -> Floats:
+@lru_cache(maxsize=4096)
+def _succeeded(retries: Retries) -> float:
     with suppress(SpacerError):  # too many ways for the retries to go
-        return np.asarray(measure(lineups, [SUCCEEDED], None, TRIES, QUICK_STATES)[SUCCEEDED.name])
-    return np.asarray(measure(lineups, FIRST_TRY[:1])[FIRST_TRY[0].name])
+        return exact.walk(retries, {UNTRIED: 1}, TRIES, QUICK_STATES).chance(FIRST_SUCCESS)
+    return sum(exact.degrees(retries.first)[PLAIN_SUCCESS:])

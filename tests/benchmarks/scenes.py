@@ -1,0 +1,115 @@
+"""Scenes against the peers, and how their time and memory grow."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from numpy.testing import assert_allclose
+
+import spacer_stats as ss
+from spacer_stats.rules.loading import written
+from tests.oracle import ROOT
+
+from . import plain_scenes
+from .timing import process, race, shown
+
+BRAWL, STATION = (ROOT / f"tests/data/scenes/{name}.toml" for name in ("brawl", "station"))
+LONG_HEIST = Path(__file__).with_name("long_heist.toml")
+ALONE = """
+import json, sys, time, scipy.sparse.csgraph, spacer_stats as ss
+from tests.benchmarks.timing import peak_megabytes
+play, start = ss.play_scene, time.perf_counter()
+run = play(sys.argv[1], play=sys.argv[2], trials=int(sys.argv[3]) or None)
+print(json.dumps([run.success, time.perf_counter() - start, peak_megabytes()]))
+"""
+
+
+def in_a_process(scene, play="habit", trials=0):
+    """The chance, the seconds without the imports, and the peak memory."""
+    return json.loads(process("-c", ALONE, scene, play, trials)())
+
+
+def sampled(scene=BRAWL, trials=10**6, threads=1):
+    return ss.play_scene(scene, trials=trials, seed=1, threads=threads).success
+
+
+def sampled_scenes():
+    (ours, two, loop, arrays), answers = race(
+        sampled,
+        lambda: sampled(threads=2),
+        lambda: plain_scenes.brawl_loop(10**5),
+        lambda: plain_scenes.brawl_numpy(10**6),
+    )
+    assert_allclose(answers, 0.31751, atol=0.007)
+    yield (
+        "a fight of four, 10^6 trials, one core",
+        ours,
+        "a plain loop (10^5 trials, times 10)",
+        10 * loop,
+        50,
+    )
+    yield "the same", ours, "numpy written for that fight", arrays, 2
+    yield "the same on two threads", two, "one thread", ours, 1.6
+
+
+def exact_scenes():
+    (ours, theirs), answers = race(
+        lambda: ss.play_scene(STATION).success, plain_scenes.station_icepool, rounds=3
+    )
+    assert_allclose(answers, 0.6016922781190815)
+    yield "an escape in four steps, exact", ours, "icepool", theirs, 30
+    for work, scene, play in (
+        ("the fight, exact", BRAWL, "habit"),
+        ("best play in a long heist", LONG_HEIST, "best"),
+    ):
+        storm = process("-m", "tests.benchmarks.storm", scene.stem)
+        rounds = [(in_a_process(scene, play), json.loads(storm())) for _ in range(3)]
+        (chance, ours, memory), (right, states, theirs, their_memory) = (
+            sorted(each, key=lambda one: one[-2])[1] for each in zip(*rounds, strict=True)
+        )
+        assert_allclose(chance, right, atol=1e-7)
+        yield (
+            f"{work} ({memory:,.0f} MB)",
+            ours,
+            f"Storm ({states:,} states, {their_memory:,.0f} MB)",
+            theirs,
+            2,
+        )
+
+
+def gauntlet(folder, steps, characters):
+    """Everyone tries each step, and may be hurt. A run has about steps times characters attempts."""
+    step = {"action": "cool", "who": "each", "difficulty": 12, "failure": {"do": "hp -= d4"}}
+    scene = {
+        "out": "hp <= 0",
+        "tracks": {"hp": 2 * steps},
+        "characters": {f"c{each}": {"cool": 10 + each % 8} for each in range(characters)},
+        "endings": {"through": {"good": True}},
+        "steps": {
+            f"s{each}": step | ({"next": "through"} if each == steps - 1 else {}) for each in range(steps)
+        },
+    }
+    path = Path(folder, f"{steps}x{characters}.toml")
+    path.write_text("\n".join(f"{key} = {written(value)}" for key, value in scene.items()), "utf-8")
+    return path
+
+
+def scene_growth():
+    with tempfile.TemporaryDirectory() as folder:
+        small = gauntlet(folder, 5, 4)
+        (first, *larger), _ = race(
+            lambda: sampled(small),
+            lambda: sampled(small, 10**7),
+            lambda: sampled(gauntlet(folder, 50, 4)),
+            lambda: sampled(gauntlet(folder, 5, 40)),
+            rounds=3,
+        )
+    for work, seconds in zip(
+        ("10^6 to 10^7 trials", "5 to 50 steps", "4 to 40 characters"), larger, strict=True
+    ):
+        yield f"a sampled scene, {work}", f"{shown(first)} to {shown(seconds)}: {seconds / first:.1f} times"
+    for power in (6, 7):
+        yield (
+            f"peak memory of the fight with 2 x 10^{power} trials",
+            f"{in_a_process(BRAWL, trials=2 * 10**power)[2]:.0f} MB",
+        )
