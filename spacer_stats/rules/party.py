@@ -75,14 +75,29 @@ def _table(rows: Rows, rules: Rules) -> list[_Line]:
     """The header and the lines after it, turned round if the characters stand in columns."""
     columns = [list(each) for each in zip_longest(*rows, fillvalue="")]
     for kind, lines in (("row", rows), ("column", columns)):
-        for number, cells in enumerate(lines):
-            if (start := _start_of_header(cells, lines, number, rules)) is not None:
-                return [
-                    _Line(f"{kind} {place + 1}", line[start:], not any(lines[place - 1]))
-                    for place, line in enumerate(lines)
-                    if place >= number and any(line[start:])
-                ]
+        for number, own in enumerate(lines):
+            for cells in (_with_headings_above(lines, number), own):
+                if (start := _start_of_header(cells, lines, number, rules)) is not None:
+                    return [
+                        _Line(f"{kind} {place + 1}", line[start:], not any(lines[place - 1]))
+                        for place, line in enumerate([cells, *lines[number + 1 :]], number)
+                        if any(line[start:])
+                    ]
     return []
+
+
+def _with_headings_above(lines: Rows, number: int) -> list[str]:
+    """In a header of two lines, "Stats" stands over STR and REF, and "Name" over a blank."""
+    cells, below = list(lines[number]), range(number + 1, len(lines))
+    for place, upper in enumerate(lines[number - 1] if number else ()):
+        if (
+            upper
+            and not any(cells[place : place + 1])
+            and any(any(lines[n][place : place + 1]) for n in below)
+        ):
+            cells += [""] * (place + 1 - len(cells))
+            cells[place] = upper
+    return cells
 
 
 def _start_of_header(cells: list[str], lines: Rows, number: int, rules: Rules) -> int | None:
@@ -94,8 +109,11 @@ def _start_of_header(cells: list[str], lines: Rows, number: int, rules: Rules) -
     filled = {place for line in lines[number + 1 :] for place, cell in enumerate(line[:first]) if cell}
     if "name" in meanings:
         return min(filled, default=first)
-    # The names may have a blank heading.
-    return first - 1 if first - 1 in filled and is_a_corner(cells[first - 1]) else None
+    # The names may have a blank heading, unless another column could be the names too.
+    if first - 1 not in filled or not is_a_corner(cells[first - 1]):
+        return None
+    words = (cell for line in lines[number + 1 :] if any(line[first:]) for cell in line[: first - 1])
+    return None if any(re.search(r"[^\W\d]", cell) for cell in words) else first - 1
 
 
 def _party(header: list[str], lines: list[_Line], rules: Rules, tracks: Collection[str]) -> Party:

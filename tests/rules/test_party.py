@@ -262,3 +262,21 @@ def test_what_only_looks_odd_is_read(write):
     assert ss.load_party(write("crew.csv", "name,DEX,agility\nAsh,15,+2"), "new_era")[0].agility == 2
     passive = write("crew.csv", "name,WIS,Passive Perception\nAsh,14,12")
     assert ss.load_party(passive, "srd5") == (ss.Character("Ash", wisdom=14),)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Character,Role,Stats,\n,,STR,REF\n",
+        "The crew\n\nCharacter,Role,Stats,Stats\n,Role,STR,REF\n",
+        ",,Stats,\nName,Role,STR,REF\n",
+    ],
+)
+def test_a_header_of_two_rows_is_one(write, header):
+    (mara,) = ss.load_party(write("crew.csv", header + "Mara,Muscle,16,8\n"))
+    assert mara == ss.Character("Mara", strength=16, reflex=8)
+
+
+def test_names_with_no_heading_are_not_guessed_among_two_columns(write):
+    with pytest.raises(ss.SpacerError, match="no header with a 'name' column"):
+        ss.load_party(write("crew.csv", "Who,Role,Stats,\n,,STR,REF\nMara,Muscle,16,8\n"))
