@@ -28,8 +28,10 @@ def test_ctrl_c_while_a_library_loads_prints_no_traceback(loading):
     code = f"""
 import runpy, signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)
+sent = []
 def interrupt(event, arguments):
-    if event == "import" and arguments[0] == {loading!r}:
+    if event == "import" and arguments[0].startswith({loading!r}) and not sent:
+        sent.append(event)
         signal.raise_signal(signal.SIGINT)
 sys.addaudithook(interrupt)
 sys.argv = ["spacer-stats", "findings"]

@@ -133,7 +133,10 @@ def _distances(links: Any, is_goal: Any) -> Floats:
     """The fewest moves from each state to a goal."""
     if not is_goal.any():
         return np.full(len(is_goal), np.inf)
-    return np.asarray(csgraph.dijkstra(links.T, indices=is_goal.nonzero()[0], unweighted=True, min_only=True))
+    # Older scipy takes no wider indices here.
+    back = sparse.csr_array(links.T)
+    back.indices, back.indptr = back.indices.astype(np.int32), back.indptr.astype(np.int32)
+    return np.asarray(csgraph.dijkstra(back, indices=is_goal.nonzero()[0], unweighted=True, min_only=True))
 
 
 def _chance_to_near_an_ending(found: Decisions, is_as_good: Any) -> Floats:
