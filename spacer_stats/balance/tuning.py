@@ -12,6 +12,7 @@ from ..base.files import PathLike
 from ..base.progress import tracked
 from ..base.words import percent
 from ..chance.metrics import POINTS, Metric
+from ..checks.consequences import MAX_ATTEMPTS
 from ..questions.reading import distinct
 from ..questions.table import NOTE, Table, table_of, with_figure
 from ..rules import Rules, RulesLike, load_rules
@@ -19,8 +20,8 @@ from ..rules.loading import combinations_of
 from ..scenes.loading import Scene, is_a_scene, is_for_rules
 from ..scenes.schema import SceneFile
 from ..sweeps.measure import without_rounding
-from ..sweeps.scenarios import Figures, chances_in
-from ..sweeps.scenes import sweep_scene
+from ..sweeps.scenarios import CUT_OFF, Figures, chances_in
+from ..sweeps.scenes import Playing, sweep_scene
 from .checking import watched
 from .scenes import bears_on, scene_of
 from .suite import SceneWatch, Suite, suite_under
@@ -71,7 +72,9 @@ def _tune_scene(
     wanted, table = inputs.chance(success, "success"), sweep_scene(scene, settings, rules=rules, **playing)
     off_by = without_rounding(table["success"] - wanted)
     notes = [f"The nearest to {percent(wanted)} come first.", *distinct(table, NOTE)]
-    if (off_by > 0).all() or (off_by < 0).all():
+    if (table["unresolved"] > CUT_OFF).any():
+        notes.append(Playing.of(max_attempts=playing.get("max_attempts", MAX_ATTEMPTS)).cut_off_note)
+    elif (off_by > 0).all() or (off_by < 0).all():
         notes.append(f"Every value tried gives {'more' if off_by[0] > 0 else 'less'} than that.")
     table = with_figure(table, Metric("off_by", POINTS), off_by, len(settings) + 1)
     table[NOTE] = " ".join(notes)

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -78,7 +79,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise SpacerError(
-            f'not valid TOML: {error}. Words and dice go in straight quotes, as in "d8", '
-            "and true and false in lower case."
-        ) from None
+        advice = 'Words and dice go in straight quotes, as in "d8", and true and false in lower case.'
+        if re.match("Cannot (declare|overwrite|redefine)", str(error)):
+            advice = "The file has that key or table already. Make the change where it stands."
+        raise SpacerError(f"not valid TOML: {error}. {advice}") from None

@@ -26,6 +26,9 @@ def whole(value: object, what: str, low: int = -limits.NUMBER, high: int = limit
     if type(value) is int and low <= value <= high:
         return value
     exact: Any = value.item() if isinstance(value, np.ndarray) and value.ndim == 0 else value
+    if isinstance(exact, str) and high > limits.NUMBER and re.fullmatch(r"\d{1,3}(,\d{3})+", exact):
+        # Only a count, such as of trials: a comma in a smaller number may be a decimal point.
+        exact = exact.replace(",", "")
     if isinstance(exact, str) and looks_like_number(exact):
         exact = value = Decimal(exact.strip().translate(MINUS_SIGNS))
     is_number = isinstance(exact, Integral | Real | Decimal) and not isinstance(exact, bool)

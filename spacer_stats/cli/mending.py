@@ -25,12 +25,6 @@ def _wrapped(text: str, indent: int = 0) -> str:
     return textwrap.fill(text, 100, initial_indent=" " * indent, subsequent_indent=" " * (indent and 5))
 
 
-def _one_source(given: dict[str, Any]) -> Any:
-    if "source" in given and "rules" in given:
-        raise SpacerError(f"Name one rule set: {given['source']}, or --rules {given['rules']}.")
-    return given.pop("source", None) or given.pop("rules", None)
-
-
 @app.command()
 @o.taking(
     o.argument("source", "A rule set or a scene. Default: spacer.", "[FILE]", str, None),
@@ -45,7 +39,7 @@ def findings(out: Path | None = None, **given: Any) -> None:
 
     if "scene" not in given and is_a_scene(given.get("source")):
         given["scene"] = given.pop("source")
-    given["rules"] = _one_source(given)
+    given["rules"] = o.rules_in(given)
     if scene := given.pop("scene", None):
         table = ss.findings(scene=scene_in(scene, given), **given)
     else:
@@ -68,7 +62,7 @@ def mend(top: str, suite: Path | None = None, out: Path | None = None, **given: 
     """For each finding, the gentlest changes that remove it."""
     from ..balance.mending import Mending, new_house_rule
 
-    source, most = _one_source(given), inputs.whole(top, "--top", 1)
+    source, most = o.rules_in(given), inputs.whole(top, "--top", 1)
     path = new_house_rule(out) if out and out.suffix.lower() == ".toml" else None
     own = ss.balance.load_suite(suite).rules(source) if suite else source
     overrides = o.overrides_in(given)

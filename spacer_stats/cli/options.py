@@ -119,6 +119,13 @@ def overrides_in(given: dict[str, Any]) -> dict[str, Any]:
     return overrides
 
 
+def rules_in(given: dict[str, Any]) -> Any:
+    """Takes the rule set out of the options given, whether it was an argument or --rules."""
+    if "source" in given and "rules" in given:
+        raise SpacerError(f"Name one rule set: {given['source']}, or --rules {given['rules']}.")
+    return given.pop("source", None) or given.pop("rules", None)
+
+
 def unused_words(passed_over: list[str]) -> str:
     return f"Not used from the party's file: {listed(passed_over)}."
 

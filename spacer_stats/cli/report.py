@@ -62,7 +62,7 @@ def report(jobs: str, rule_sets: list[str] | None = None, **given: Any) -> None:
     for page in batch.pages if len(batch.pages) > 1 else ():
         say(f"Wrote {page}")
     if batch.passed_over:
-        say(o.unused_words(batch.passed_over))
+        say(o.unused_words(batch.passed_over) + " Each scene reads its own party." * ("scenes" in given))
     if batch.index:
         say(f"Open {batch.index} (seed {batch.seed}).")
     for failure in batch.failures:

@@ -21,9 +21,7 @@ NAMED = o.argument("source", "A shipped rule set or a TOML file.", "[RULES]", st
 
 
 def _named_rules(given: dict[str, Any]) -> Rules:
-    if "source" in given and "rules" in given:
-        raise SpacerError(f"Name one rule set: {given['source']}, or --rules {given['rules']}.")
-    return load_rules(given.get("source", given.get("rules")), o.overrides_in(given))
+    return load_rules(o.rules_in(given), o.overrides_in(given))
 
 
 @app.command()

@@ -69,8 +69,15 @@ def scene(files: list[str], story: bool, json: bool, **given: Any) -> None:
 
 
 @app.command()
-@o.taking(o.argument("file", "A scene's file.", "SCENE"), *PLAYING, *REPLACING, CHANGING, o.CHART, o.OUT)
-def what_matters(file: str, chart: Path | None = None, out: Path | None = None, **given: Any) -> None:
+@o.taking(
+    o.argument("file", "A scene's file.", "SCENE"),
+    *(*PLAYING, *REPLACING, CHANGING),
+    o.option("top", "How many rows to print. Default: 200.", default="200"),
+    *(o.CHART, o.OUT),
+)
+def what_matters(
+    file: str, top: str, chart: Path | None = None, out: Path | None = None, **given: Any
+) -> None:
     """How much each small change to a scene moves its chance of success."""
     table = ss.what_matters(scene_in(file, given), **given)
     charts = (
@@ -78,4 +85,4 @@ def what_matters(file: str, chart: Path | None = None, out: Path | None = None, 
         if chart
         else {}
     )
-    show_table(table, out, ["change", "gain", "gain_low", "gain_high", "success"], also=charts)
+    show_table(table, out, ["change", "gain", "gain_low", "gain_high", "success"], top, charts)

@@ -16,6 +16,7 @@ from ..engines.sampling import Sampling
 from ..rules import RulesLike
 from ..scenes.consequences import NO_SUCCESS
 from ..scenes.loading import PartyLike, Scene, load_scene
+from ..scenes.routes import is_passed_by_failing
 from ..scenes.schema import BEST, HABIT
 from ..scenes.steps import total_of
 from ..scenes.story import story
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
     from .plan import Plan
 
-QUICK_STATES, QUICK_TRIALS = 300_000, 100_000
+QUICK_SCENE_STATES, QUICK_TRIALS = 300_000, 100_000
 
 
 class SceneResult(SceneFigures, Readable):
@@ -91,6 +92,11 @@ class SceneResult(SceneFigures, Readable):
         for name, step in self.scene.play.steps.items():
             if step.table.when and not step.table.failure and self._event((NO_SUCCESS, name)):
                 notes.append(f"At {spoken(name)}, play goes on once its `when` fails, even with no success.")
+            if is_passed_by_failing(step) and self._event((NO_SUCCESS, name)):
+                notes.append(
+                    f"At {spoken(name)}, play goes on once the attempts that the rules allow "
+                    f"({step.action.max_attempts}) are used, even with no success."
+                )
         notes += self.scene.play.notes
         choosing = [spoken(name) for name, step in self.scene.play.steps.items() if step.choices]
         if self.play == BEST:
@@ -206,6 +212,6 @@ def play_scene(
 
 def quick_result(scene: Scene, play: str = HABIT, *, seed: int, trials: int = QUICK_TRIALS) -> SceneResult:
     """For a page or a panel, where somebody waits: exact if that is quick, and otherwise sampled."""
-    with suppress(TooLargeError), at_most(QUICK_STATES):
+    with suppress(TooLargeError), at_most(QUICK_SCENE_STATES):
         return play_scene(scene, play=play)
     return play_scene(scene, play=play, trials=min(trials, QUICK_TRIALS), seed=seed)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from ..base.errors import SpacerError
-from ..base.words import spoken
+from ..base.words import counted, spoken
 from ..chance.degrees import CRITICALS, DEGREES, PLAIN_SUCCESS
 from .schema import EACH, TOGETHER, Way
 from .steps import Step
@@ -18,6 +18,13 @@ def possible_degrees(step: Step) -> list[int]:
         return [PLAIN_SUCCESS]
     criticals = step.teams.situation.rules.critical_degrees
     return [degree for degree, name in enumerate(DEGREES) if name not in CRITICALS or name in criticals]
+
+
+def is_passed_by_failing(step: Step) -> bool:
+    """Whether a lead who runs out of attempts goes the same way as one who succeeds."""
+    failure, success = PLAIN_SUCCESS - 1, step.table.row(PLAIN_SUCCESS)
+    is_told_apart = success.next or success.do or step.table.row(failure).next
+    return bool(step.action.max_attempts and step.again_after(failure) and not is_told_apart)
 
 
 def _falls_through(step: Step, is_last: bool) -> bool:
@@ -37,6 +44,13 @@ def _require_stated_failure(step: Step) -> None:
         repeats = step.action.by_degree[degree].again and step.action.max_attempts is None
         if not repeats and not step.table.row_for(degree):
             name = DEGREES[degree]
+            if step.action.by_degree[degree].again and step.action.max_attempts:
+                raise SpacerError(
+                    f"{step.key}: under {step.rules.name}, {step.rules.title(step.action_key)} allows only "
+                    f"{counted(step.action.max_attempts, 'attempt')}, so say where play goes with no "
+                    'success. Write success = { next = "..." } and failure = { again = true }, and give '
+                    "the step a next for those who never succeed."
+                )
             raise SpacerError(
                 f"{step.key}: say what a {spoken(name)} means, or the party would go on as if "
                 f'it had succeeded. Write {name} = {{ again = true }}, {{ next = "..." }}, or {{}} to go on.'

@@ -94,8 +94,14 @@ class StepTable(Model):
         return getattr(self, self.row_for(degree) or "", NO_ROW)
 
 
+def _test(when: str) -> str:
+    if inputs.looks_like_number(when) and when.strip() not in ("0", "1"):
+        raise ValueError(f'{when} alone always holds. Write a test, such as "frames > {when}".')
+    return when
+
+
 class Ending(Model):
-    when: Formula | None = None
+    when: Annotated[Formula, AfterValidator(_test)] | None = None
     good: bool = False
     text: str = ""
 

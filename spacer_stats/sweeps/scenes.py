@@ -11,6 +11,7 @@ import numpy as np
 from ..base import inputs
 from ..base.errors import unknown
 from ..base.files import PathLike
+from ..base.words import counted
 from ..base.workers import farmed_out
 from ..chance.intervals import wilson
 from ..chance.metrics import SETTING, Metric, merged
@@ -56,6 +57,10 @@ class Playing(NamedTuple):
     @property
     def note(self) -> str:
         return "With best play." if self.play == BEST else ""
+
+    @property
+    def cut_off_note(self) -> str:
+        return f"Only what happens within {counted(self.max_attempts, 'attempt')} counts."
 
 
 def _row(playing: Playing, source: Source) -> tuple[dict[Metric, float], str]:

@@ -231,3 +231,25 @@ def test_tuning_leaves_alone_what_a_target_fixes_and_counts_a_forbidden_team_as_
 def test_a_search_with_no_findings_still_says_what_it_left_out(command, write):
     out = command("findings --trials 1000", write("door.toml", DOOR))[1]
     assert "No findings." in out and "Best play was not tried" in " ".join(out.split())
+
+
+def test_nobody_is_called_idle_at_a_step_that_best_play_avoids(tmp_path):
+    def way(action, difficulty):
+        return {"action": action, "difficulty": difficulty, "failure": {"next": "lost"}, "next": "won"}
+
+    scene = {
+        "characters": {"Mara": {"strength": 18}, "Zoe": {"reflex": 18}},
+        "endings": {"won": {"good": True}, "lost": {}},
+        "steps": {
+            "way": {"choose": ["door", "duct"]},
+            "door": way("strength", 15),
+            "duct": way("reflex", 14),
+        },
+    }
+    (said,) = ss.findings(saved(tmp_path, scene)).query("kind == 'idle character'")["finding"]
+    assert said.startswith("At duct, Mara is never")
+
+
+def test_tuning_a_scene_that_is_cut_off_claims_nothing_of_the_whole(write):
+    table = ss.tune(write("door.toml", DOOR), {"steps.door.difficulty": [20, 25]}, "99%", max_attempts=1)
+    assert "within 1 attempt counts" in table["note"][0] and "Every value" not in table["note"][0]

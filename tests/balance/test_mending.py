@@ -103,3 +103,9 @@ def test_a_game_of_its_own_is_written_whole(tmp_path):
     rules = ss.load_rules(ROOT / "reports/three_bands.toml", {"modifiers.1": -2})
     ss.mend(rules, out=tmp_path / "mended.toml")
     assert ("backward step", "modifiers") in listed(rules).keys() - listed(tmp_path / "mended.toml").keys()
+
+
+def test_the_mended_default_rules_still_play_a_scene_that_forces_a_door(command):
+    assert [command(line)[0] for line in ("mend --out mended.toml", "scene init")] == [0, 0]
+    code, said, _ = command("scene scene.toml --rules mended.toml --trials 1,000")
+    assert code == 0 and "1,000 trials" in said

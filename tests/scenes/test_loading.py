@@ -1,6 +1,7 @@
 """A mistake in a scene is refused with its place and a remedy, before play where it can be."""
 
 import pickle
+import re
 
 import pytest
 from pytest import approx
@@ -39,6 +40,8 @@ def edited(write, old, new):
         ("alarm >= 3", "alarm >= old_tom.hq", r"endings\.caught\.when.*'hq'"),
         ("alarm >= 3", "hp < 1", r"endings\.caught\.when.*whose hp.*Vex\.hp"),
         ("alarm >= 3", "alarm >= d6", "dice may stand only"),
+        ('"alarm >= 3"', "9", "9 alone always holds"),
+        ("[steps.hall]", "[counters]\nnoise = 0\n[steps.hall]", "has that key or table already"),
         ("alarm += 1", "alarm + 1", "a change is a name"),
         ("alarm += 1", "standing += 1", "Unknown name 'standing'"),
         ("alarm += 1", "alarm += 5d10!k2", "disagree"),
@@ -202,3 +205,27 @@ def test_a_story_says_who_comes_back(write):
     )
     story = ss.play_scene(scene).story(seed=1)
     assert story.index("Vex is out.") < story.index("Vex is no longer out.")
+
+
+CAPPED = ss.load_rules("spacer", {"actions.force_open.max_attempts": 2})
+SHUT = """
+characters = { Vex = { strength = 10 } }
+endings = { through = { good = true }, shut = {} }
+[steps.door]
+action = "force_open"
+difficulty = 100
+"""
+
+
+def test_an_action_with_a_cap_says_how_to_keep_the_door_shut(write):
+    with pytest.raises(ss.SpacerError, match="Force Open allows only 2 attempts") as refusal:
+        ss.load_scene(write("a.toml", SHUT + 'next = "through"'), rules=CAPPED)
+    advice = re.search("Write (.*) and (.*}),", str(refusal.value)).groups()
+    lines = "\n".join([*advice, 'next = "shut"']).replace("...", "through")
+    run = ss.play_scene(write("b.toml", SHUT + lines), rules=CAPPED)
+    assert run.endings["shut"] == 1 and not run.notes
+
+
+def test_going_on_after_the_last_allowed_attempt_is_noted(write):
+    scene = write("a.toml", SHUT + 'failure = { again = true }\nnext = "through"')
+    assert "rules allow (2) are used, even with no success" in ss.play_scene(scene, rules=CAPPED).notes[0]

@@ -1,5 +1,6 @@
 """Findings in a scene: what causes the losses, who and what is of no use, and what clever players gain."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -68,7 +69,7 @@ class Search:
                     self.best, self.note = best, ""
         self.by_habit = " by habit" * has_choices(scene.play)
         if self.habit.unresolved > CUT_OFF:
-            self.note = f"{self.note} Only what happens within {how.max_attempts:,} attempts counts.".strip()
+            self.note = f"{self.note} {how.cut_off_note}".strip()
 
     def _is_above(self, higher: float, lower: float) -> bool:
         trials = self.habit.trials
@@ -124,19 +125,24 @@ class Search:
             is_spared = ~np.array(list(map(all, picks)))[found.choice]
             can_be_spared = found.any_of(is_spared)
             matters = can_be_spared & found.any_of(has_them) & found.any_of(~best.is_as_good)
+            # A step that best play avoids says nothing of who would be best there.
+            places = best.states.by_place(np.flatnonzero(matters))
+            visits = Counter[str]()
+            for place, states in places:
+                visits[spoken(place.step)] += self.best.visits[states].sum()
+            steps = [step for step, each in visits.items() if each > NOTICEABLE]
             # Of two who can stand in for each other, neither is needed, and yet each is worth picking.
             if (
-                not matters.any()
+                not steps
                 or self.best.visits @ (matters & found.any_of(has_them & best.is_as_good)) > HARDLY_EVER
             ):
                 continue
             success = best.success_with(is_spared | ~can_be_spared[found.owner], self.how.max_attempts)
             if (loss := self.best.success - success) <= HARDLY_EVER:
                 chances = apart(round(success, 9), round(self.best.success, 9), decimals=1)
-                places = best.states.by_place(np.flatnonzero(can_be_spared & found.any_of(has_them)))
-                where = listed(dict.fromkeys(spoken(place.step) for place, _ in places))
+                how_often = "hardly ever" if loss > 1e-9 else "never"
                 sentence = (
-                    f"At {where}, {name} is {'hardly ever' if loss > 1e-9 else 'never'} worth picking. "
+                    f"At {listed(steps)}, {name} is {how_often} worth picking. "
                     f"Players who pick {name} only when they must can succeed {chances[0]} of the time, and "
                     f"best play succeeds {chances[1]}."
                 )

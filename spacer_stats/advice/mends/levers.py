@@ -19,7 +19,7 @@ AMOUNTS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30)
 
 
 class Change(NamedTuple):
-    """A last resort switches a whole feature off."""
+    """A last resort switches a whole feature off, or leaves scenes with a new case to settle."""
 
     words: str
     settings: dict[str, Any]
@@ -202,7 +202,7 @@ def ending_tries(rules: Rules, finding: Finding) -> Iterator[Lever]:
         return f"after a {listed(map(rules.degree_title, names), 'or')}"
 
     yield [
-        Change(f"Allow {title} at most {most} attempts.", setting(most, "actions", key, "max_attempts"))
+        Change(f"Allow {title} at most {most} attempts.", setting(most, "actions", key, "max_attempts"), True)
         for most in (10, 5)
     ]
     if "." in key:
@@ -213,7 +213,7 @@ def ending_tries(rules: Rules, finding: Finding) -> Iterator[Lever]:
         words = f"In {title}, try again with {bonus:+} to the roll {after(stalling)}."
         yield [Change(words, again(stalling, {"bonus": bonus}))]
     if len(rows) > 1:
-        yield [Change(f"Let {title} end {after([DEGREES[0]])}.", again([DEGREES[0]], False))]
+        yield [Change(f"Let {title} end {after([DEGREES[0]])}.", again([DEGREES[0]], False), True)]
     if rules.base_die.terms and rules.for_action(key).natural_reading != "automatic":
         low, high = rules.for_action(key).naturals
         words = (

@@ -97,7 +97,8 @@ def house_rule(result: Together, name: str, base: Rules | None, extends: str, no
     """The file's text. `extends` names the `base`, and with none the file holds every setting."""
     settings = overrides_between(base, result.rules) if base else result.rules.settings()
     top = {"format_version": FORMAT_VERSION} | ({"extends": extends} if base else {}) | {"name": name}
-    lines = [f"{key} = {written(value)}" for key, value in top.items()]
+    lines = _comment("Delete any paragraph that you do not want. Add a setting as one more dotted key.")
+    lines += [f"{key} = {written(value)}" for key, value in top.items()]
     left = {path: value for path, value in leaves(settings) if path[0] not in top}
 
     def stated(paths: list[Path]) -> list[str]:

@@ -7,7 +7,7 @@ from ...advice.findings import findings
 from ...advice.matters import what_matters
 from ...base.errors import SpacerError
 from ...base.files import PathLike
-from ...base.words import percent
+from ...base.words import percent, spoken
 from ...questions.play_scene import SceneResult, play_scene, quick_result
 from ...scenes.choices import has_choices
 from ...scenes.loading import Scene, load_scene
@@ -26,8 +26,24 @@ def endings(report: Report, run: SceneResult) -> None:
     )
     if len(report.charts) < MOST_CHARTS:
         report.draw(
-            plots.endings, run, how="Each bar is the runs that end at one step, divided by how they end."
+            plots.endings, run, how="Each bar is the runs that end at one step, split by how they end."
         )
+
+
+def _outline(scene: Scene) -> str:
+    """For a reader who has not seen the file."""
+    endings = (
+        f"{spoken(name)}{' (good)' * each.good}{f' when {each.when}' if each.when else ''}"
+        for name, each in scene.file.endings.items()
+    )
+    parts = {
+        "Party": ", ".join(each.name for each in scene.party),
+        "Steps": ", ".join(map(spoken, scene.play.steps)),
+        "Endings": "; ".join(endings),
+    }
+    habit = "By habit, the players take the first open choice, and send the team likeliest to succeed."
+    lines = [f"{label}: {text}." for label, text in parts.items() if text]
+    return " ".join(lines + [habit] * has_choices(scene.play))
 
 
 def scene(report: Report, scene: PathLike | Scene) -> None:
@@ -36,6 +52,7 @@ def scene(report: Report, scene: PathLike | Scene) -> None:
     run = quick_result(loaded, seed=report.seed, trials=report.trials)
     sampling: dict[str, Any] = report.sampling | {"trials": run.trials} if run.trials else {}
     report.heading(f"Scene: {loaded.name}")
+    report.text(_outline(loaded))
     endings(report, run)
     matters = what_matters(loaded, **sampling)
     if len(matters) and len(report.charts) < MOST_CHARTS:
