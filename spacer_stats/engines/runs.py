@@ -78,6 +78,10 @@ class Runs(ABC):
         """Whether a value that nothing reads is wanted all the same."""
         return True
 
+    def to_compare(self, column: Column) -> Values:
+        """A column as it is stored, which may be too narrow for arithmetic."""
+        return self[column]
+
     def merged(self) -> Self:
         """With runs that have come to the same values as one, if the engine can."""
         return self

@@ -149,6 +149,9 @@ class Bound:
             raise self.mistake(error) from None
 
     def holds(self, runs: Runs, matters: Values = True) -> Values:
+        match self.expression:
+            case Operation(name, (Column() as column, int() as number)) if name in COMPARISONS:
+                return np.asarray(COMPARISONS[name](runs.to_compare(column), number))
         return np.asarray(self.value(runs, matters), bool)
 
     def rolled(self, runs: Runs) -> Iterator[tuple[Runs, Values]]:

@@ -125,6 +125,8 @@ class Explorer:
                 for to, runs in moves
             ]
             chances, rows, targets = map(np.concatenate, zip(*parts, strict=True))
+            # scipy keeps the width that it is given, and every later pass would move twice the bytes.
+            rows, targets = rows.astype(np.int32), targets.astype(np.int32)
             shape, origins = (len(outcomes) * size, self.states.count), rows % size
             to_results, owner, choice = self._to_results(groups, list(outcomes), size)
             moves = to_results @ sparse.csr_array((chances, (rows, targets)), shape)
@@ -171,7 +173,7 @@ class Explorer:
                 (*(np.tile(each, len(runs)) for each in same), columns, runs.origin.repeat(len(names)))
             )
         chances, lengths, choice, columns, owner = map(np.concatenate, zip(*parts, strict=True))
-        ends = np.concatenate([[0], lengths.cumsum()])
+        columns, ends = columns.astype(np.int32), np.concatenate([[0], lengths.cumsum()]).astype(np.int32)
         return sparse.csr_array((chances, columns, ends), (len(owner), len(results) * size)), owner, choice
 
     def decisions(self) -> Decisions:

@@ -55,7 +55,10 @@ class RolledRuns(Runs):
         return len(self.rows)
 
     def __getitem__(self, column: Column) -> Values:
-        return self.block.columns[column].take(self.rows, mode="wrap").astype(np.int32, copy=False)
+        return self.to_compare(column).astype(np.int32, copy=False)
+
+    def to_compare(self, column: Column) -> Values:
+        return self.block.columns[column].take(self.rows, mode="wrap")
 
     def __setitem__(self, column: Column, values: Values) -> None:
         columns, values = self.block.columns, np.asarray(values)
