@@ -5,7 +5,8 @@ exact one makes a weighted copy for every outcome, and the sampled one rolls an 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -128,6 +129,18 @@ def groups(values: Sequence[Values]) -> Sequence[Integers | None]:
 
 
 Moves = Iterator[tuple[Place, Runs]]
+# Moves, and then the runs that have not moved.
+MovesAndRest = Generator[tuple[Place, Runs], None, Runs]
+
+
+def any_holds(truths: Iterable[Values]) -> Values:
+    first, *others = [*truths] or [False]
+    return reduce(np.logical_or, others, np.asarray(first, bool))
+
+
+def stand_at(place: Place, runs: Runs) -> Moves:
+    if runs:
+        yield place, runs
 
 
 class Play(Protocol):

@@ -17,9 +17,10 @@ from ..engines.sampled import runs as sampled
 from ..engines.sampling import Sampling
 from ..scenes.choices import has_choices
 from ..scenes.consequences import FRAMES_SPENT, NO_SUCCESS
+from ..scenes.endings import CLEAN, ENDS_OUT, GOES_OUT
 from ..scenes.loading import Scene
 from ..scenes.names import FRAMES
-from ..scenes.play import ATTEMPTED, CLEAN, ENDS_OUT, GOES_OUT, REACHED, OrderOfPlay
+from ..scenes.play import ATTEMPTED, REACHED, OrderOfPlay
 from ..scenes.schema import BEST, EACH, HABIT, TOGETHER
 from ..scenes.steps import total_of
 

@@ -43,7 +43,7 @@ class Choices(OrderOfPlay):
         self._teams = lru_cache(REMEMBERED)(self._teams)  # type: ignore[method-assign]
 
     def is_good(self, place: Place) -> bool:
-        return place.ending in self.file.endings and self.file.endings[place.ending].good
+        return self.endings.is_good(place)
 
     def is_attempt(self, place: Place) -> bool:
         return place != START and not self.steps[place.step].choices and not self._draws_lots(place)

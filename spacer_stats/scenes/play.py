@@ -1,32 +1,38 @@
 """The order of play. docs/scenes.md tells it in words, in the same order."""
 
 from collections import defaultdict
-from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
-from functools import reduce
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-
-import numpy as np
 
 from ..chance.degrees import PLAIN_SUCCESS
 from ..chance.formulas import names_in, read
-from ..engines.runs import NOBODY, START, Column, Moves, Place, Runs, Values
+from ..engines.runs import (
+    NOBODY,
+    START,
+    Column,
+    Moves,
+    MovesAndRest,
+    Place,
+    Runs,
+    Values,
+    any_holds,
+    stand_at,
+)
 from ..rules import Character, Rules
 from .consequences import Tries, follow, spend_frames
+from .endings import Endings
 from .names import FRAMES, Names
 from .routes import idle_settings, recurring_steps
-from .schema import ALL_DOWN, BEST, EACH, RANDOM, STUCK, TOGETHER, SceneFile
+from .schema import BEST, EACH, RANDOM, STUCK, TOGETHER, SceneFile
 from .steps import NAMED, Step, Ways, total_of
 from .teams import Crew
 
-# The events that are counted, with a step's name, a character's place, or both.
-REACHED, ATTEMPTED, GOES_OUT, ENDS_OUT, CLEAN = "reached", "attempted", "goes out", "ends out", "clean"
+# The events that are counted, each with a step's name.
+REACHED, ATTEMPTED = "reached", "attempted"
 # A character's columns in a round: whether they are still in it, and what came of their last try.
 TRYING, DEGREE, HAS_FAILED, AGAIN = "#trying", "#degree", "#has failed", "#again"
-WAS_OUT = "#was out"
 # In the state only for players who mind how many attempts are left.
 ATTEMPTS_MADE = Column("#attempts made")
-# Moves, and then the runs that have not moved.
-MovesAndRest = Generator[tuple[Place, Runs], None, Runs]
 # The steps entered since the last attempt.
 Trail = tuple[str, ...]
 # The lead, whether they were helped, and the degree.
@@ -39,12 +45,8 @@ class OrderOfPlay:
         self.steps = {name: Step(name, file, names) for name in file.steps}
         if any(step.frames for step in self.steps.values()):
             names.changing.add(FRAMES)
-        self.outs = [names.out(who) for who in range(len(party))]
-        self.endings = {
-            name: names.bound(each.when, f"endings.{name}.when", NOBODY)
-            for name, each in file.endings.items()
-            if each.when is not None
-        }
+        self.endings = Endings(file, names)
+        self.outs = self.endings.outs
         for step in self.steps.values():
             step.resolve()
         order, self.recurring = list(self.steps), recurring_steps(self.steps)
@@ -74,7 +76,7 @@ class OrderOfPlay:
     def attempt(self, place: Place, runs: Runs) -> Moves:
         if place == START:
             runs.note((REACHED, self.first))
-            runs = yield from self._ended("", runs, None, bool(self.party))
+            runs = yield from self.endings.met("", runs, None, bool(self.party))
             yield from self._go(self.first, "", runs, ())
             return
         step = self.steps[place.step]
@@ -82,11 +84,7 @@ class OrderOfPlay:
         yield from self._round(step, runs) if step.who == TOGETHER else self._single(step, place.lead, runs)
 
     def finish(self, runs: Runs, place: Place) -> None:
-        outs = [out.holds(runs) for out in self.outs]
-        for who, is_out in enumerate(outs):
-            runs.note((ENDS_OUT, who), is_out)
-        if place.ending in self.file.endings and self.file.endings[place.ending].good:
-            runs.note(CLEAN, np.logical_not(_any(outs)))
+        self.endings.finish(runs, place)
 
     # Going from one attempt to the next.
 
@@ -117,7 +115,7 @@ class OrderOfPlay:
         yield Place(step.name, ending=STUCK, cause="no choice is open"), runs
 
     def _is_open(self, to: str, runs: Runs) -> Values:
-        return _any(self._found(self.steps[to], runs).values()) if to in self.steps else True
+        return any_holds(self._found(self.steps[to], runs).values()) if to in self.steps else True
 
     def _by_ways(self, ways: Ways, step: Step, runs: Runs, trail: Trail) -> MovesAndRest:
         for test, to in ways:
@@ -156,11 +154,13 @@ class OrderOfPlay:
             yield from self._next_round(step, runs, trail)
         elif step.who in (BEST, RANDOM):
             # With no `when` somebody is found, or the scene would have ended with all down.
-            runs, over = runs.split(_any(self._found(step, runs).values()) if step.table.when else True)
+            runs, over = runs.split(any_holds(self._found(step, runs).values()) if step.table.when else True)
             if runs and any(each.expression for each in step.forbidden.values()):
-                runs, stuck = runs.split(_any(self._able(step, runs).values()))
-                yield from _at(Place(step.name, ending=STUCK, cause="nobody is allowed to try it"), stuck)
-            yield from _at(Place(step.name), runs)
+                runs, stuck = runs.split(any_holds(self._able(step, runs).values()))
+                yield from stand_at(
+                    Place(step.name, ending=STUCK, cause="nobody is allowed to try it"), stuck
+                )
+            yield from stand_at(Place(step.name), runs)
             yield from self._leave(step, over, trail)
         else:
             yield from self._in_turn(step, step.leads, runs, trail)
@@ -173,9 +173,11 @@ class OrderOfPlay:
             theirs, runs = runs.split(self._found(step, runs, [lead])[lead])
             if step.who == NAMED:
                 out, theirs = theirs.split(self.outs[lead].holds(theirs))
-                yield from _at(Place(step.name, ending=STUCK, cause=f"{self.party[lead].name} is out"), out)
+                yield from stand_at(
+                    Place(step.name, ending=STUCK, cause=f"{self.party[lead].name} is out"), out
+                )
             theirs = yield from self._allowed(step, lead, theirs)
-            yield from _at(Place(step.name, lead), theirs)
+            yield from stand_at(Place(step.name, lead), theirs)
         yield from self._leave(step, runs, trail)
 
     def _allowed(self, step: Step, lead: int, runs: Runs, is_trying: Values = True) -> MovesAndRest:
@@ -204,11 +206,11 @@ class OrderOfPlay:
         done, afresh = defaultdict(list), list[Runs]()
         for (lead, is_assisted, degree), group in results:
             row, tries = step.rows[lead, degree], self.tries[step.name, lead]
-            at_risk = self._at_risk(row.touches, group, lead)
+            at_risk = self.endings.at_risk(row.touches, group, lead)
             self._spend(step, group)
             group = follow(step, lead, degree, is_assisted, tries, group)
-            has_fallen = self._who_goes_out(step, at_risk, group, lead)
-            group = yield from self._ended(step.name, group, row.touches, has_fallen)
+            has_fallen = self.endings.who_goes_out(step, at_risk, group, lead)
+            group = yield from self.endings.met(step.name, group, row.touches, has_fallen)
             has_failed = degree < PLAIN_SUCCESS
             for test, to in row.next:
                 taken, group = group.split(test.holds(group))
@@ -222,7 +224,7 @@ class OrderOfPlay:
                 (done[lead] if step.who == EACH else afresh).append(tries.stop(unable, has_failed))
                 again, over = again.split(step.when[lead].holds(again))
                 done[lead].append(tries.stop(over, has_failed))
-                yield from _at(Place(step.name, lead), again)
+                yield from stand_at(Place(step.name, lead), again)
         if starting := runs.joined(afresh):
             yield from self._begin(step, starting, ())
         if step.who == EACH:
@@ -264,7 +266,7 @@ class OrderOfPlay:
                 parts.append(rolled)
             runs = runs.joined(parts)
         touches = {column for row in step.rows.values() for column in row.touches}
-        at_risk = self._at_risk(touches, runs)
+        at_risk = self.endings.at_risk(touches, runs)
         self._spend(step, runs)
         for lead in step.leads:
             tries, (trying, *parts) = self.tries[step.name, lead], runs.split(runs[Column(TRYING, lead)])
@@ -275,7 +277,9 @@ class OrderOfPlay:
                 group[Column(AGAIN, lead)] = tries.record(group, degree, step.rows[lead, degree].again)
                 parts.append(group)
             runs = runs.joined(parts).merged()
-        runs = yield from self._ended(step.name, runs, touches, self._who_goes_out(step, at_risk, runs))
+        runs = yield from self.endings.met(
+            step.name, runs, touches, self.endings.who_goes_out(step, at_risk, runs)
+        )
         for lead in step.leads:
             trying, others = runs.split(runs[Column(TRYING, lead)])
             going, stopping = trying.split(
@@ -297,60 +301,12 @@ class OrderOfPlay:
         return runs
 
     def _next_round(self, step: Step, runs: Runs, trail: Trail) -> Moves:
-        runs, over = runs.split(_any(runs[Column(TRYING, lead)] for lead in step.leads))
+        runs, over = runs.split(any_holds(runs[Column(TRYING, lead)] for lead in step.leads))
         for lead in step.leads:
             runs = yield from self._allowed(step, lead, runs, runs[Column(TRYING, lead)] != 0)
-        yield from _at(Place(step.name), runs)
+        yield from stand_at(Place(step.name), runs)
         yield from self._leave(step, over, trail)
-
-    def _at_risk(self, touches: Collection[Column], runs: Runs, lead: int = NOBODY) -> list[int]:
-        """Those whom changes to these columns may put out. It marks who is out already, as no lead is."""
-        at_risk = [who for who, out in enumerate(self.outs) if _reads(out.columns, touches)]
-        for who in at_risk:
-            if who != lead:
-                runs[Column(WAS_OUT, who)] = self.outs[who].holds(runs)
-        return at_risk
-
-    def _who_goes_out(self, step: Step, at_risk: list[int], runs: Runs, lead: int = NOBODY) -> Values:
-        """It notes each of them, and says in which runs there was anyone."""
-        falls = []
-        for who in at_risk:
-            is_out = self.outs[who].holds(runs)
-            falls.append(is_out if who == lead else is_out > runs[Column(WAS_OUT, who)])
-            runs.note((GOES_OUT, step.name, who), falls[-1])
-        return _any(falls)
-
-    def _ended(
-        self, step: str, runs: Runs, touches: Collection[Column] | None, has_fallen: Values
-    ) -> MovesAndRest:
-        """No ending held before the attempt, so only those that read what it touched can hold now."""
-        for name, test in self.endings.items():
-            if _reads(test.columns, touches):
-                ended, runs = runs.split(holds := test.holds(runs))
-                yield from _at(Place(step, ending=name), ended)
-                if ended and np.ndim(has_fallen):
-                    has_fallen = has_fallen[~holds] if runs else False
-        down, *others = runs.split(has_fallen)
-        for out in self.outs if down else ():
-            down, standing = down.split(out.holds(down))
-            others.append(standing)
-        yield from _at(Place(step, ending=ALL_DOWN), down)
-        return runs.joined(others)
-
-
-def _reads(columns: Sequence[Column], touches: Collection[Column] | None) -> bool:
-    return touches is None or any(each in touches or each == FRAMES for each in columns)
 
 
 def _was_reached(step: str) -> Column:
     return Column(f"#reached {step}")
-
-
-def _any(truths: Iterable[Values]) -> Values:
-    first, *others = [*truths] or [False]
-    return reduce(np.logical_or, others, np.asarray(first, bool))
-
-
-def _at(place: Place, runs: Runs) -> Moves:
-    if runs:
-        yield place, runs

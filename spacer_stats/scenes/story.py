@@ -14,10 +14,11 @@ from ..engines.sampled.rolling import adder_for, roll_throw
 from ..engines.sampled.runs import Block, RolledRuns, play_through
 from ..rules.schema import Effect
 from .consequences import Tries
+from .endings import GOES_OUT
 from .expressions import Change
 from .loading import Scene
 from .names import FRAMES
-from .play import GOES_OUT, OrderOfPlay
+from .play import OrderOfPlay
 from .schema import TOGETHER
 from .steps import Step
 from .teams import HARDER_BY, Team
