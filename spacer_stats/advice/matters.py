@@ -23,7 +23,7 @@ from ..sweeps.scenes import Playing
 GAIN = Metric("gain", POINTS, True, heading="Change in success")
 
 
-class Change(NamedTuple):
+class Nudge(NamedTuple):
     kind: str
     words: str
     settings: dict[str, Any]
@@ -38,26 +38,26 @@ def setting(value: Any, *path: str) -> dict[str, Any]:
     return {path[0]: value}
 
 
-def _harder_and_easier(step: Step) -> Iterator[Change]:
+def _harder_and_easier(step: Step) -> Iterator[Nudge]:
     if not step.teams:
         return
     where, now = f"At {spoken(step.name)}", step.teams.fixed_difficulty
     for more, sign in ((-1, "-"), (1, "+")):
         if not step.teams.difficulties:
             bonus = f"({step.table.bonus}) + ({-more})" if step.table.bonus else -more
-            yield Change(
+            yield Nudge(
                 "difficulty", f"{where}, {-more:+} to the roll", setting(bonus, "steps", step.name, "bonus")
             )
         elif now is not None:
             words = f"{where}, difficulty {now + more} in place of {now}"
-            yield Change("difficulty", words, setting(now + more, "steps", step.name, "difficulty"))
+            yield Nudge("difficulty", words, setting(now + more, "steps", step.name, "difficulty"))
         else:
             words = f"{where}, a difficulty 1 {'higher' if more > 0 else 'lower'}"
             formula = f"({step.table.difficulty}) {sign} 1"
-            yield Change("difficulty", words, setting(formula, "steps", step.name, "difficulty"))
+            yield Nudge("difficulty", words, setting(formula, "steps", step.name, "difficulty"))
 
 
-def _next_modifiers(scene: Scene) -> Iterator[Change]:
+def _next_modifiers(scene: Scene) -> Iterator[Nudge]:
     rules, play = scene.rules, scene.play
     rolled = {column for step in play.steps.values() for column in step.rolled} | play.names.modifiers
     for who, character in enumerate(scene.party):
@@ -65,18 +65,18 @@ def _next_modifiers(scene: Scene) -> Iterator[Change]:
             now = play.names.start[Column(name, who)]
             for score in [score for score in rules.first_scores if score > now][:1]:
                 words = f"{character.name}'s {spoken(name)} {score} in place of {now}"
-                yield Change("score", words, setting(score, "characters", character.name, plain_name(name)))
+                yield Nudge("score", words, setting(score, "characters", character.name, plain_name(name)))
 
 
-def _starts(scene: Scene) -> Iterator[Change]:
+def _starts(scene: Scene) -> Iterator[Nudge]:
     for name, now in scene.file.counters.items():
         # A count that starts at 0 seldom has a meaning below it.
         for start in (now - 1, now + 1) if now else (1,):
             words = f"{spoken(name).capitalize()} starts at {start} in place of {now}"
-            yield Change("counter", words, setting(start, "counters", name))
+            yield Nudge("counter", words, setting(start, "counters", name))
 
 
-def _without(scene: Scene, name: str) -> Change:
+def _without(scene: Scene, name: str) -> Nudge:
     """They also leave any list of helpers. A scene that names them elsewhere refuses these settings."""
     helpers = {
         step: others
@@ -86,10 +86,10 @@ def _without(scene: Scene, name: str) -> Change:
     }
     settings = setting(False, "characters", name)
     settings |= {"steps": {step: {"helpers": others} for step, others in helpers.items()}} if helpers else {}
-    return Change("character", f"Without {name}", settings)
+    return Nudge("character", f"Without {name}", settings)
 
 
-def _changes(scene: Scene) -> list[Change]:
+def _changes(scene: Scene) -> list[Nudge]:
     return [
         *(change for step in scene.play.steps.values() for change in _harder_and_easier(step)),
         *_next_modifiers(scene),

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..advice.mends.levers import Change
+from ..advice.mends.levers import Proposal
 from ..advice.mends.search import Mend, Mender
 from ..advice.mends.together import Together, house_rule, together
 from ..base.errors import SpacerError
@@ -59,7 +59,7 @@ class Mending:
         with tracked(self.mender.findings.values(), "Trying mends") as findings:
             return {each.key: list(self.mender.mends(each)) for each in findings}
 
-    def _keeps_targets(self, changes: list[Change]) -> bool:
+    def _keeps_targets(self, changes: list[Proposal]) -> bool:
         if not self.suite:
             return True
         suite, rules = self.suite, self.rules

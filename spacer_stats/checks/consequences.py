@@ -20,7 +20,7 @@ MAX_ATTEMPTS = 1000
 FIRST_SUCCESS = "first success"
 
 
-class Change(NamedTuple):
+class RetryChange(NamedTuple):
     """What a retry does to the total needed and, where that can make a check trivial, to the difficulty."""
 
     harder_by: int
@@ -45,14 +45,14 @@ UNTRIED = Tries()
 
 
 class Retries(NamedTuple):
-    """An action as a step. Its states are `Tries`, and its counts are the action's effects.
+    """An action as a transition. Its states are `Tries`, and its counts are the action's effects.
 
     `again` has a change for each degree that allows another try. `rows` has each degree's events and
     gains, for each history.
     """
 
     first: Attempt
-    again: tuple[Change | None, ...]
+    again: tuple[RetryChange | None, ...]
     rows: tuple[tuple[Branch, ...], ...]
     counts: int
     most_tries: int | None
@@ -99,10 +99,12 @@ def _consequences(
 ) -> tuple[Any, Any, int, int | None]:
     action, names = situation.action, situation.action.effect_names
 
-    def change(row: Row) -> Change | None:
+    def change(row: Row) -> RetryChange | None:
         if not (again := row.again):
             return None
-        return Change(again.harder_by, (again.difficulty or 0) * can_be_trivial, action.starts_over(again))
+        return RetryChange(
+            again.harder_by, (again.difficulty or 0) * can_be_trivial, action.starts_over(again)
+        )
 
     def branch(history: int, degree: int) -> Branch:
         row, holding = (

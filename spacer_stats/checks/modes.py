@@ -94,7 +94,7 @@ class Bonus(OneTotal, mode="bonus"):
         return [adding[helper] for helper in self.helpers]
 
 
-class Aid(OneTotal, mode="aid"):
+class Aiding(OneTotal, mode="aid"):
     @property
     def aid(self) -> Any:
         return self.settings.aid

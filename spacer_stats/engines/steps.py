@@ -46,7 +46,7 @@ class Fork(NamedTuple):
     then: Callable[[int], "Fork | Branch"]
 
 
-class Step(Protocol):
+class Transition(Protocol):
     """Its repr decides which dice a seed gives it, so make it a named tuple."""
 
     @property

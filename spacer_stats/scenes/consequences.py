@@ -20,7 +20,7 @@ FRAMES_SPENT, NO_SUCCESS = "frames spent", "no success"
 FAILS_OR_SUCCEEDS = (0, 0, PLAIN_SUCCESS, PLAIN_SUCCESS)
 
 
-class Tries:
+class TriesAtStep:
     """A lead's retries at one step. A value that cannot differ there has no column, and is 0."""
 
     def __init__(self, step: Step, lead: int) -> None:
@@ -73,7 +73,7 @@ def spend_frames(step: Step, runs: Runs) -> None:
             )
 
 
-def follow(step: Step, lead: int, degree: int, is_assisted: Values, tries: Tries, runs: Runs) -> Runs:
+def follow(step: Step, lead: int, degree: int, is_assisted: Values, tries: TriesAtStep, runs: Runs) -> Runs:
     """The action's effects, then the step's changes, then the row's."""
     row = step.rows[lead, degree]
     runs.tell("row", lead, row.text)

@@ -20,7 +20,7 @@ class Operation(NamedTuple):
     parts: tuple["Expression", ...]
 
 
-class Modifier(NamedTuple):
+class EarnedDice(NamedTuple):
     """The dice that a changing score earns."""
 
     score: Column
@@ -40,7 +40,7 @@ class Modifier(NamedTuple):
         )
 
 
-Expression = int | Column | Dice | Modifier | Operation
+Expression = int | Column | Dice | EarnedDice | Operation
 
 
 def operation(name: str, *parts: Expression) -> Expression:
@@ -73,7 +73,7 @@ def leaves(expression: Expression) -> Iterator[Expression]:
 
 def as_dice(expression: Expression, values: Mapping[Column, int]) -> Dice:
     """Unrolled, for one set of values."""
-    if isinstance(expression, Modifier):
+    if isinstance(expression, EarnedDice):
         return expression.dice(values[expression.score])
     if isinstance(expression, Dice):
         return expression
@@ -88,7 +88,7 @@ def as_dice(expression: Expression, values: Mapping[Column, int]) -> Dice:
 def is_rolled(leaf: Expression) -> bool:
     return (
         any(each.terms for each in leaf.table.values())
-        if isinstance(leaf, Modifier)
+        if isinstance(leaf, EarnedDice)
         else isinstance(leaf, Dice)
     )
 
@@ -98,7 +98,7 @@ def _value(expression: Expression, runs: Any, rolled: Iterator[Values], matters:
     if not isinstance(expression, Operation):
         if isinstance(expression, Column):
             return runs[expression]
-        if isinstance(expression, Modifier) and not is_rolled(expression):
+        if isinstance(expression, EarnedDice) and not is_rolled(expression):
             return expression.flat(runs[expression.score], matters)
         return expression if isinstance(expression, int) else next(rolled)
     name, (first, *others) = expression
@@ -136,7 +136,7 @@ class Bound:
 
     @cached_property
     def columns(self) -> list[Column]:
-        found = (each.score if isinstance(each, Modifier) else each for each in leaves(self.expression))
+        found = (each.score if isinstance(each, EarnedDice) else each for each in leaves(self.expression))
         return list(dict.fromkeys(each for each in found if isinstance(each, Column)))
 
     def mistake(self, problem: object) -> SpacerError:
@@ -156,10 +156,14 @@ class Bound:
 
     def rolled(self, runs: Runs) -> Iterator[tuple[Runs, Values]]:
         """The runs once its dice are rolled, and its value in each."""
-        for scores, group in runs.by([runs[each.score] for each in self.rolls if isinstance(each, Modifier)]):
+        for scores, group in runs.by(
+            [runs[each.score] for each in self.rolls if isinstance(each, EarnedDice)]
+        ):
             score = iter(scores)
             try:
-                dice = [each.dice(next(score)) if isinstance(each, Modifier) else each for each in self.rolls]
+                dice = [
+                    each.dice(next(score)) if isinstance(each, EarnedDice) else each for each in self.rolls
+                ]
             except SpacerError as error:
                 raise self.mistake(error) from None
             after, results = group.roll(dice)

@@ -15,7 +15,7 @@ from ..engines.runs import NOBODY, Column
 from ..rules import Character, Rules
 from ..rules.headings import OTHER_COLUMNS
 from ..rules.loading import knows_comatose
-from .expressions import Bound, Change, Expression, Modifier, any_of, is_rolled, operation, truth
+from .expressions import Bound, Change, EarnedDice, Expression, any_of, is_rolled, operation, truth
 from .schema import SceneFile
 
 FRAMES = Column("frames")
@@ -187,7 +187,7 @@ class Names:
             return found
         raise SpacerError("dice may stand only in changes, bonuses and amounts. Roll into a counter first.")
 
-    def _modifier(self, call: Call, lead: int) -> Dice | Modifier:
+    def _modifier(self, call: Call, lead: int) -> Dice | EarnedDice:
         column = self._column(call.parts[0].text, lead) if isinstance(call.parts[0], Name) else FRAMES
         if column.name not in self.rules.statistics:
             raise SpacerError(f"modifier takes a statistic. {hint(column.name, self.rules.statistics)}")
@@ -198,7 +198,7 @@ class Names:
         # A fixed score below the table is a mistake only if play comes to this formula.
         self.changing.add(column)
         self.read[column] = None
-        return Modifier(column, table)
+        return EarnedDice(column, table)
 
     def _named(self, text: str, lead: int, known: Mapping[str, Expression | None]) -> Expression:
         if text in known:

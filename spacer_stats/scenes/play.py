@@ -19,7 +19,7 @@ from ..engines.runs import (
     stand_at,
 )
 from ..rules import Character, Rules
-from .consequences import Tries, follow, spend_frames
+from .consequences import TriesAtStep, follow, spend_frames
 from .endings import Endings
 from .names import FRAMES, Names
 from .routes import idle_settings, recurring_steps
@@ -55,7 +55,7 @@ class OrderOfPlay:
         self.notes = list(idle_settings(self.steps, is_stopped))
         self.first, self.following = order[0], dict(pairwise(order))
         self.tries = {
-            (name, lead): Tries(step, lead) for name, step in self.steps.items() for lead in step.leads
+            (name, lead): TriesAtStep(step, lead) for name, step in self.steps.items() for lead in step.leads
         }
         self.effects = list(
             dict.fromkeys(name for step in self.steps.values() for name in step.action.effect_names)

@@ -36,7 +36,7 @@ class Harm(NamedTuple):
     changes: list[Change]
 
 
-class Row(NamedTuple):
+class Aftermath(NamedTuple):
     """What follows one degree for one lead. `touches` has the columns that it may change."""
 
     text: str
@@ -186,7 +186,7 @@ class Step:
             return usual or Again.model_construct()
         return usual if given is None else given or None
 
-    def _row(self, lead: int, degree: int) -> Row:
+    def _row(self, lead: int, degree: int) -> Aftermath:
         names, own = self.names, self.action.by_degree[degree]
         key, row = self.table.row_for(degree), self.table.row(degree)
         harms = [self._harm(effect, lead) for effect in own.effects]
@@ -196,7 +196,7 @@ class Step:
             each.column for each in (*changes, *(one for harm in harms for one in harm.changes))
         )
         ways = self._ways(row.next, f"{self.key}.{key}.next", lead)
-        return Row(row.text or own.text, harms, changes, self.again_after(degree), ways, touches)
+        return Aftermath(row.text or own.text, harms, changes, self.again_after(degree), ways, touches)
 
     def _harm(self, effect: Effect, lead: int) -> Harm:
         names, where = self.names, f"{self.key}: the effect {effect.add}"

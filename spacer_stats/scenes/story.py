@@ -13,7 +13,7 @@ from ..engines.sampled.bits import Bits
 from ..engines.sampled.rolling import adder_for, roll_throw
 from ..engines.sampled.runs import Block, RolledRuns, play_through
 from ..rules.schema import Effect
-from .consequences import Tries
+from .consequences import TriesAtStep
 from .endings import GOES_OUT
 from .expressions import Change
 from .loading import Scene
@@ -50,7 +50,7 @@ class Teller(Block):
     def acts(self, _: object, step: Step, lead: int) -> None:
         self.lines.append("  No check." if lead == NOBODY else f"  {self.name(lead)}, with no check.")
 
-    def team(self, runs: RolledRuns, step: Step, team: Team, tries: Tries) -> None:
+    def team(self, runs: RolledRuns, step: Step, team: Team, tries: TriesAtStep) -> None:
         title, self.rules = step.action_key and step.rules.title(step.action_key), step.rules
         words = "A roll" if team.lead == NOBODY else self.name(team.lead)
         words = f"{words} tries {title}" if title else words if team.lead == NOBODY else f"A roll for {words}"

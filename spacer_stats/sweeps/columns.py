@@ -13,7 +13,7 @@ from ..checks.explanation import opponent_words, team_words
 from ..checks.rollers import Roller, roller_for, sheet_of
 from ..checks.situation import Situation
 from ..questions.table import FIRST_TRY, provenance
-from .grid import Lineup, Team
+from .grid import Helpers, Lineup
 from .measure import Columns, difficulty_numbers
 
 MATCHING = "as good as the primary"
@@ -99,7 +99,7 @@ def about_primary(situation: Situation, primary: Roller, opponent: Roller | None
     }
 
 
-def _about_helpers(check: Check, team: Team | None) -> Columns:
+def _about_helpers(check: Check, team: Helpers | None) -> Columns:
     roll = ""
     if team is None or team.members is not None:
         scores = {helper.score for helper in check.helpers}

@@ -14,7 +14,7 @@ from ..rules import Character, Rules
 from ..rules.characters import require_different_people, require_one_meaning
 
 
-class Team(NamedTuple):
+class Helpers(NamedTuple):
     """So many helpers of one score (None is the primary's own), or the members listed."""
 
     size: int
@@ -31,7 +31,7 @@ class Lineup(NamedTuple):
 
     check: Check
     difficulties: list[int | None]
-    team: Team | None = None
+    team: Helpers | None = None
     labels: Sequence[Any] = ()
 
     @property
@@ -106,18 +106,18 @@ def require_rows(rows: int) -> None:
     limits.require(rows, limits.ROWS, "rows", "Give fewer values on some axis.")
 
 
-def _equal_teams(helper_count: object, helper_score: object) -> list[Team]:
+def _equal_teams(helper_count: object, helper_score: object) -> list[Helpers]:
     if helper_count is None:
         helper_count = 0 if helper_score is None else 1
     counts, scores = inputs.axis(helper_count, "helper_count"), inputs.axis(helper_score, "helper_score")
     require_rows(len(counts) * len(scores))
     counts = [inputs.whole(count, "helper_count", 0, limits.HELPERS) for count in counts]
     scores = [None if score is None else inputs.whole(score, "helper_score") for score in scores]
-    return [Team(count, score) for score in scores for count in counts]
+    return [Helpers(count, score) for score in scores for count in counts]
 
 
-def _listed_teams(helpers: Any) -> list[Team]:
+def _listed_teams(helpers: Any) -> list[Helpers]:
     """One team, or a list of teams."""
     given = inputs.several(helpers, "helpers") if inputs.is_list(helpers) else helpers
     teams = given if inputs.is_list(given) and given and all(map(inputs.is_list, given)) else [given]
-    return [Team(len(members), members=members) for members in map(listed_helpers, teams)]
+    return [Helpers(len(members), members=members) for members in map(listed_helpers, teams)]

@@ -18,7 +18,7 @@ MOST_UNDONE = 20
 AMOUNTS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30)
 
 
-class Change(NamedTuple):
+class Proposal(NamedTuple):
     """A last resort switches a whole feature off, or leaves scenes with a new case to settle."""
 
     words: str
@@ -27,7 +27,7 @@ class Change(NamedTuple):
 
 
 # Ever stronger changes of one kind.
-Lever = list[Change]
+Lever = list[Proposal]
 
 
 def _amounts(rules: Rules) -> list[int]:
@@ -41,9 +41,9 @@ def undoing(rules: Rules) -> Iterator[Lever]:
         return
     for key, old, _ in rules.changes_from(parent)[:MOST_UNDONE]:
         if old is None:
-            yield [Change(f"Take {key} out again.", {"remove": [key]})]
+            yield [Proposal(f"Take {key} out again.", {"remove": [key]})]
         else:
-            yield [Change(f"Put {key} back to {written(old)}.", {key: old})]
+            yield [Proposal(f"Put {key} back to {written(old)}.", {key: old})]
 
 
 def _costs(rules: Rules, sign: int) -> Iterator[Lever]:
@@ -53,14 +53,14 @@ def _costs(rules: Rules, sign: int) -> Iterator[Lever]:
     key, given = "assistance.difficulty_per_helper", rules.assistance.difficulty_per_helper
     steps = list(given) if isinstance(given, tuple) else [given]
 
-    def change(costs: list[int]) -> Change:
+    def change(costs: list[int]) -> Proposal:
         first, later = "the first helper", costs[1:]
         words = f"Let each helper raise the difficulty by {costs[0]}."
         if later:
             rest = f"{listed(later[:-1])} for the next, and by " if later[1:] else ""
             words = f"Raise the difficulty by {costs[0]} for {first}, {'by' if rest else 'and by'} {rest}"
             words += f"{later[-1]} for each further one."
-        return Change(words, {key: costs if later else costs[0]})
+        return Proposal(words, {key: costs if later else costs[0]})
 
     amounts = [sign * each for each in _amounts(rules) if sign > 0 or each <= steps[0]]
     yield [change([each + more for each in steps]) for more in amounts]
@@ -75,7 +75,7 @@ def _least_scores(rules: Rules) -> Lever:
     """Above a trained character's, it all but switches help off."""
     least = rules.helper_scores(plain_check(rules), legal_scores(rules))[:1]
     return [
-        Change(
+        Proposal(
             f"Let only a score of {score} or more help.",
             {"assistance.min_helper_score": score},
             score > trained_score(rules),
@@ -102,9 +102,11 @@ def _other_help(rules: Rules) -> Iterator[Lever]:
         {"mode": "aid", "aid": aid},
     ):
         settings = {f"assistance.{key}": value for key, value in table.items()}
-        yield [Change(f"Change how help works. {help_in(load_rules(rules, settings)).rule}", settings)]
+        yield [Proposal(f"Change how help works. {help_in(load_rules(rules, settings)).rule}", settings)]
     yield [
-        Change("Let nobody help, unless an action has a cap of its own.", {"assistance.max_helpers": 0}, True)
+        Proposal(
+            "Let nobody help, unless an action has a cap of its own.", {"assistance.max_helpers": 0}, True
+        )
     ]
 
 
@@ -112,11 +114,11 @@ def weaker_help(rules: Rules, _: Finding) -> Iterator[Lever]:
     most = rules.most_helpers(plain_check(rules), 3)
     yield from _costs(rules, 1)
     yield [
-        Change(f"Allow at most {counted(cap, 'helper')}.", {"assistance.max_helpers": cap})
+        Proposal(f"Allow at most {counted(cap, 'helper')}.", {"assistance.max_helpers": cap})
         for cap in range(most - 1, 0, -1)
     ]
     if rules.assistance and rules.assistance.mode == "aid":
-        yield [Change("Count only the best aid and the worst.", {"assistance.aid.stacks": False})]
+        yield [Proposal("Count only the best aid and the worst.", {"assistance.aid.stacks": False})]
     yield from _other_help(rules)
 
 
@@ -132,7 +134,7 @@ def safer_help(rules: Rules, _: Finding) -> Iterator[Lever]:
         harms = [name for name in DEGREES if (bonus := getattr(aid, name)) and bonus.lowest < 0]
         if harms:
             words = f"Let a helper's {listed(map(rules.degree_title, harms), 'or')} change nothing."
-            yield [Change(words, {f"assistance.aid.{name}": 0 for name in harms})]
+            yield [Proposal(words, {f"assistance.aid.{name}": 0 for name in harms})]
     yield from _other_help(rules)
 
 
@@ -140,7 +142,7 @@ def rarer_criticals(rules: Rules, finding: Finding) -> Iterator[Lever]:
     if help_in(rules).margins_widen:
         widths = (rules.criticals.margin_per_helper + more for more in _amounts(rules))
         yield [
-            Change(
+            Proposal(
                 f"Widen the margin for a critical by {each} for each helper.",
                 {"criticals.margin_per_helper": each},
             )
@@ -154,7 +156,7 @@ def rarer_criticals(rules: Rules, finding: Finding) -> Iterator[Lever]:
         reach = abs((dice.highest if degree == CRITICALS[0] else dice.lowest) - (alone.difficulty or 0))
         # A margin that nobody alone can reach all but switches the degree off.
         yield [
-            Change(
+            Proposal(
                 f"Let a {title} need a margin of {sign}{margin}.",
                 {f"criticals.{key}": margin},
                 margin > reach,
@@ -162,7 +164,7 @@ def rarer_criticals(rules: Rules, finding: Finding) -> Iterator[Lever]:
             for margin in (now + more for more in _amounts(rules))
         ]
     off = {"criticals.success_margin": False, "criticals.failure_margin": False}
-    yield [Change("Let no margin make a critical.", off, True)]
+    yield [Proposal("Let no margin make a critical.", off, True)]
     yield from weaker_help(rules, finding)
 
 
@@ -181,11 +183,13 @@ def closed_loopholes(rules: Rules, finding: Finding) -> Iterator[Lever]:
         always = (
             {"bonus": each["bonus"], "when": condition} for each in stated if lifted.items() <= each.items()
         )
-        yield [Change(f"In {title}, keep the penalty for being {state} even with help.", modifiers(*always))]
-        yield [Change(f"In {title}, drop the penalty that help lifts when {state}.", modifiers(), True)]
+        yield [
+            Proposal(f"In {title}, keep the penalty for being {state} even with help.", modifiers(*always))
+        ]
+        yield [Proposal(f"In {title}, drop the penalty that help lifts when {state}.", modifiers(), True)]
     forbidden = setting([*action.blocked_by, condition], "actions", key, "blocked_by")
-    yield [Change(f"Forbid {title} to anyone who is {state}.", forbidden, True)]
-    yield [Change(f"Let {title} take no help.", setting(False, "actions", key, "takes_help"), True)]
+    yield [Proposal(f"Forbid {title} to anyone who is {state}.", forbidden, True)]
+    yield [Proposal(f"Let {title} take no help.", setting(False, "actions", key, "takes_help"), True)]
 
 
 def ending_tries(rules: Rules, finding: Finding) -> Iterator[Lever]:
@@ -202,7 +206,9 @@ def ending_tries(rules: Rules, finding: Finding) -> Iterator[Lever]:
         return f"after a {listed(map(rules.degree_title, names), 'or')}"
 
     yield [
-        Change(f"Allow {title} at most {most} attempts.", setting(most, "actions", key, "max_attempts"), True)
+        Proposal(
+            f"Allow {title} at most {most} attempts.", setting(most, "actions", key, "max_attempts"), True
+        )
         for most in (10, 5)
     ]
     if "." in key:
@@ -211,13 +217,13 @@ def ending_tries(rules: Rules, finding: Finding) -> Iterator[Lever]:
     bonuses = [-row.again.harder_by for row in rows.values() if row.again and row.again.harder_by < 0]
     for bonus in sorted({_amounts(rules)[0], *bonuses}) if stalling else ():
         words = f"In {title}, try again with {bonus:+} to the roll {after(stalling)}."
-        yield [Change(words, again(stalling, {"bonus": bonus}))]
+        yield [Proposal(words, again(stalling, {"bonus": bonus}))]
     if len(rows) > 1:
-        yield [Change(f"Let {title} end {after([DEGREES[0]])}.", again([DEGREES[0]], False), True)]
+        yield [Proposal(f"Let {title} end {after([DEGREES[0]])}.", again([DEGREES[0]], False), True)]
     if rules.base_die.terms and rules.for_action(key).natural_reading != "automatic":
         low, high = rules.for_action(key).naturals
         words = (
             f"In {title}, let a natural {high} be a critical success, and a natural {low} a critical failure."
         )
-        yield [Change(words, {f"actions.{key}.criticals.naturals": "automatic"})]
-    yield [Change(f"Allow no new try at {title} {after(list(rows))}.", again(list(rows), False), True)]
+        yield [Proposal(words, {f"actions.{key}.criticals.naturals": "automatic"})]
+    yield [Proposal(f"Allow no new try at {title} {after(list(rows))}.", again(list(rows), False), True)]

@@ -9,7 +9,7 @@ from ...chance.dice import Dice
 from ...rules import Rules
 from ...sweeps.typical import average_score, legal_scores
 from ..findings.evidence import Finding
-from .levers import Change, Lever
+from .levers import Lever, Proposal
 
 Table = Mapping[int, Dice]
 
@@ -27,7 +27,7 @@ def _lever(rules: Rules, table: Table, is_last_resort: bool = False) -> Lever:
     ):
         return []  # those are the game's only dice
     settings = {f"modifiers.{score}": str(dice) if dice.terms else dice.flat for score, dice in new.items()}
-    return [Change(f"Let the modifier be {listed(words)}.", settings, is_last_resort)] if new else []
+    return [Proposal(f"Let the modifier be {listed(words)}.", settings, is_last_resort)] if new else []
 
 
 def _rising(rules: Rules, starts: list[int], faulty: Iterable[int] = ()) -> Table:

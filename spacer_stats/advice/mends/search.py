@@ -14,7 +14,7 @@ from ..findings import SEARCHES, search
 from ..findings.evidence import Finding
 from . import levers, modifiers
 from .disturbance import EverydayOdds
-from .levers import Change, Lever
+from .levers import Lever, Proposal
 
 LEVERS = {
     "backward step": modifiers.steady_steps,
@@ -34,7 +34,7 @@ WORSE = 0.05
 class Trial:
     """A changed rule set. What it does is worked out when first asked, and once for all that it mends."""
 
-    def __init__(self, mender: "Mender", change: Change) -> None:
+    def __init__(self, mender: "Mender", change: Proposal) -> None:
         self.mender, self.change, self.rules = mender, change, load_rules(mender.rules, change.settings)
 
     @cached_property
@@ -65,7 +65,7 @@ class Mend(NamedTuple):
     """`left` is what remains of the finding, too slight to list."""
 
     finding: Finding
-    change: Change
+    change: Proposal
     trial: Trial
     left: Finding | None
 
@@ -99,7 +99,7 @@ class Mend(NamedTuple):
 class Mender:
     """`allows` says whether a change keeps whatever else must hold."""
 
-    def __init__(self, rules: Rules, allows: Callable[[Change], bool] = lambda _: True) -> None:
+    def __init__(self, rules: Rules, allows: Callable[[Proposal], bool] = lambda _: True) -> None:
         self.rules, self.allows = rules, allows
         self.findings = {each.key: each for each in search(rules) if not each.is_slight}
         self.refused: set[tuple[str, str]] = set()  # the findings with a mend that `allows` ruled out

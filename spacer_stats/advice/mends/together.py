@@ -14,7 +14,7 @@ from ...rules.formats import FORMAT_VERSION
 from ...rules.loading import leaves, overrides_between, written, written_key
 from ..findings import search
 from ..findings.evidence import Finding
-from .levers import Change
+from .levers import Proposal
 from .search import Mend, Mender
 
 Path = tuple[str, ...]
@@ -39,7 +39,7 @@ class Together(NamedTuple):
         )
 
 
-def together(first: Mender, allows: Callable[[list[Change]], bool]) -> Together:
+def together(first: Mender, allows: Callable[[list[Proposal]], bool]) -> Together:
     mends, now = list[Mend](), first
 
     def fits(mend: Mend) -> bool:

@@ -11,7 +11,7 @@ from ...base.progress import progress
 from ...chance.degrees import Floats, Integers
 from ...chance.metrics import ROUNDING
 from ..runs import Game
-from .decisions import Decisions, Explorer, runs_of
+from .decisions import Decisions, Frontier, runs_of
 
 # A loop's chances have settled once none of them moves by more than this.
 SETTLED = 1e-15
@@ -25,7 +25,7 @@ class Solution:
     """
 
     def __init__(self, game: Game, max_attempts: int) -> None:
-        explorer, negligible = Explorer(game, max_attempts), SETTLED
+        explorer, negligible = Frontier(game, max_attempts), SETTLED
         while True:
             explorer.explore(negligible)
             self.decisions = found = explorer.decisions()

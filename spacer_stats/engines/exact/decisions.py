@@ -75,7 +75,7 @@ class Decisions(NamedTuple):
         return min(float(success), 1.0), np.asarray(np.bincount(met, visits, len(chosen)), float)
 
 
-class Explorer:
+class Frontier:
     """It goes an attempt at a time. `likeliest` has the chance of the likeliest short way to each state."""
 
     def __init__(self, game: Game, max_attempts: int) -> None:

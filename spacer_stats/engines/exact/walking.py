@@ -12,7 +12,7 @@ from ...chance.curves import NO_ROLL, Curve
 from ...chance.degrees import PLAIN_SUCCESS, Floats
 from ...chance.dice import Dice
 from ..contests import Attempt, Contest
-from ..steps import CUT_OFF, DROPPED, OVER, Amount, Branch, State, Step, Walk
+from ..steps import CUT_OFF, DROPPED, OVER, Amount, Branch, State, Transition, Walk
 from .attempts import curve, degrees
 
 # A state this unlikely is not followed further: it is below the rounding error of any sum of chances.
@@ -23,7 +23,7 @@ ADVICE = "Lower max_attempts, or give trials."
 class _Branches(dict[State, list[tuple[float, Branch]]]):
     """For each state, the ways that its turn can end, and their chances."""
 
-    def __init__(self, step: Step) -> None:
+    def __init__(self, step: Transition) -> None:
         self.step = step
         self.latest: tuple[Contest, Curve] | None = None
 
@@ -51,7 +51,9 @@ class _Branches(dict[State, list[tuple[float, Branch]]]):
         return enumerate(chances[:4])
 
 
-def walk(step: Step, start: Mapping[State, float], most_turns: int, most_states: int = limits.STATES) -> Walk:
+def walk(
+    step: Transition, start: Mapping[State, float], most_turns: int, most_states: int = limits.STATES
+) -> Walk:
     branches, live, states = _Branches(step), start, 0
     visits: list[Mapping[State, float]] = []
     turns: list[dict[str, float]] = []

@@ -9,7 +9,7 @@ import numpy as np
 from ...chance.degrees import PLAIN_SUCCESS, Integers
 from ...chance.dice import Dice
 from ..contests import Attempt
-from ..steps import CUT_OFF, OVER, Branch, Fork, State, Step
+from ..steps import CUT_OFF, OVER, Branch, Fork, State, Transition
 from .rolling import roll_dice
 from .samplers import dice_in, sampler
 from .tally import Tally, Totals
@@ -26,7 +26,7 @@ class _Nodes:
     branch leads; a fork leads there plus the result.
     """
 
-    def __init__(self, step: Step) -> None:
+    def __init__(self, step: Transition) -> None:
         self.step = step
         self.makers: list[Callable[[], Fork | Branch]] = []
         self.numbers: dict[State, int] = {}
@@ -68,7 +68,7 @@ class _Nodes:
 
 
 def walk_scattered(
-    step: Step, herds: Mapping[State, tuple[int, list[Totals]]], turns: range, tally: Tally
+    step: Transition, herds: Mapping[State, tuple[int, list[Totals]]], turns: range, tally: Tally
 ) -> None:
     nodes, sizes, tally.kept_arrays = _Nodes(step), [size for size, _ in herds.values()], True
     at = np.repeat([nodes.of_state(state) for state in herds], sizes)

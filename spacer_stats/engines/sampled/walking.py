@@ -14,7 +14,7 @@ import numpy as np
 from ...chance.degrees import PLAIN_SUCCESS
 from ...chance.dice import Dice
 from ..sampling import Sampling
-from ..steps import CUT_OFF, OVER, Branch, Fork, State, Step, Walk
+from ..steps import CUT_OFF, OVER, Branch, Fork, State, Transition, Walk
 from .bits import Bits
 from .blocks import Job, digest, in_blocks
 from .rolling import dice_count, roll_dice
@@ -34,7 +34,7 @@ class Herd(NamedTuple):
     totals: list[Totals]
 
 
-def walk(step: Step, start: Mapping[State, float], most_turns: int, sampling: Sampling) -> Walk:
+def walk(step: Transition, start: Mapping[State, float], most_turns: int, sampling: Sampling) -> Walk:
     states = list(start)
     jobs = [_job(step, state, most_turns, round(start[state] * sampling.trials)) for state in states]
     turns: dict[int, Counter[str]] = defaultdict(Counter)
@@ -54,18 +54,18 @@ def walk(step: Step, start: Mapping[State, float], most_turns: int, sampling: Sa
     return Walk(chances, means, totals.__getitem__)
 
 
-def cost_of(step: Step, state: State, most_turns: int) -> int:
+def cost_of(step: Transition, state: State, most_turns: int) -> int:
     """About how many dice one trial rolls."""
     return _job(step, state, most_turns, 1).dice
 
 
-def _job(step: Step, state: State, most_turns: int, trials: int) -> Job:
+def _job(step: Transition, state: State, most_turns: int, trials: int) -> Job:
     """The pilot only sizes the blocks, the progress bar and the limit on cost. Its rolls are not counted."""
     pilot = _walk_block(step, state, most_turns, Bits(0, digest((step, state)), 0), PILOT)
     return Job((step, state), math.ceil(pilot.dice / PILOT), trials, pilot.kept_arrays)
 
 
-def _walk_block(step: Step, start: State, most_turns: int, bits: Bits, trials: int) -> Tally:
+def _walk_block(step: Transition, start: State, most_turns: int, bits: Bits, trials: int) -> Tally:
     tally, herds = Tally(step.counts, bits), {start: Herd(trials, [0] * step.counts)}
     for turn in range(most_turns):
         if len(herds) > MOST_HERDS:
