@@ -1,5 +1,6 @@
 """Numbers and lists as a reader wants them."""
 
+import html
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -93,6 +94,12 @@ def markdown_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -
     return [f"| {' | '.join(map(markdown, row))} |" for row in (header, ["---"] * len(header), *rows)]
 
 
+def preformatted(text: object) -> str:
+    """For JupyterLab, which breaks plain text inside words and numbers, and typesets $...$ outside <pre>."""
+    style = "line-height: 1.35; white-space: pre-wrap; word-break: normal"
+    return f'<pre style="{style}">{html.escape(str(text))}</pre>'
+
+
 class Readable:
     """A result that shows its own text at a prompt and as a notebook cell."""
 
@@ -101,3 +108,6 @@ class Readable:
 
     def __repr__(self) -> str:
         return printable("\n".join(self.lines()))
+
+    def _repr_html_(self) -> str:
+        return preformatted(repr(self))

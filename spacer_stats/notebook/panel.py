@@ -9,6 +9,7 @@ from .. import plots
 from ..base import inputs, limits
 from ..base.errors import SpacerError
 from ..base.files import PathLike, as_path
+from ..base.words import preformatted
 from ..checks.rulings import NATURALS
 from ..plots.frame import image
 from ..questions.odds import odds
@@ -18,7 +19,7 @@ from ..scenes.loading import is_a_scene
 from ..sweeps.sweep import sweep
 from ..sweeps.typical import average_score, difficulty_range, trained_score, usual_difficulty, usual_helper
 from .scene_panel import SceneExplorer
-from .widgets import LABEL_ROOM, Panel, preformatted, rules_call
+from .widgets import LABEL_ROOM, Panel, rules_call
 
 OWN_READING = "as the rules say"
 MOST_HELPERS = 8

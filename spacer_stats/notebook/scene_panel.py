@@ -7,14 +7,14 @@ from .. import plots
 from ..advice.matters import setting
 from ..base.errors import SpacerError
 from ..base.files import PathLike, as_path
-from ..base.words import spoken
+from ..base.words import preformatted, spoken
 from ..plots.frame import image
 from ..questions.play_scene import quick_result
 from ..rules import RulesLike
 from ..rules.models import merged_settings
 from ..scenes.loading import Scene, load_scene
 from ..scenes.schema import BEST, HABIT
-from .widgets import LABEL_ROOM, Panel, preformatted, rules_call
+from .widgets import LABEL_ROOM, Panel, rules_call
 
 REACH = 10
 

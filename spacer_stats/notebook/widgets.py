@@ -1,7 +1,6 @@
 """What both panels need: following a file, and showing text as typed."""
 
 import asyncio
-import html
 import weakref
 from contextlib import suppress
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from ..rules import Rules, RulesLike, load_rules
 from ..rules.loading import overrides_between
 
-LABEL_ROOM = {"style": {"description_width": "7em"}}
+LABEL_ROOM = {"style": {"description_width": "8em"}}
 
 
 class Panel:
@@ -61,12 +60,6 @@ def _follow(reference: "weakref.ref[Panel]", seen: object) -> None:
             panel._refresh()
         with suppress(RuntimeError):  # outside a notebook there is no loop
             asyncio.get_running_loop().call_later(1, _follow, reference, state)
-
-
-def preformatted(text: object) -> str:
-    # JupyterLab typesets $...$ in HTML widgets, but not inside <pre>.
-    style = "line-height: 1.35; white-space: pre-wrap; word-break: normal"
-    return f'<pre style="{style}">{html.escape(str(text))}</pre>'
 
 
 def rules_call(given: RulesLike) -> str:

@@ -1,6 +1,7 @@
 """Our tables as a reader sees them: the columns to show, their cells, and the caption."""
 
 import html
+import re
 from collections.abc import Collection
 from functools import partial
 from typing import Any
@@ -140,7 +141,7 @@ def as_html(table: pd.DataFrame, columns: list[Any], most: int, index: bool = Fa
     )
     with pd.option_context("display.max_colwidth", None):
         text = cells.to_html(index=index, border=0, justify="left", classes=AS_TYPED)
-    return printable(text.replace("<td>", '<td style="text-align: left">'))
+    return printable(re.sub("<(t[dh])>", r'<\1 style="text-align: left">', text))
 
 
 def _is_still_ours(table: pd.DataFrame) -> bool:
@@ -174,7 +175,7 @@ def in_a_cell(table: pd.DataFrame) -> str | None:
     notes = [f"The first {most} of {len(table):,} rows."] * (most < len(table))
     if METRICS in table:
         others = [str(name) for name in table if name not in names]
-        notes += [caption(table, names), f"It also has the columns {first_few(others)}." if others else ""]
+        notes += [caption(table, names), f"Not shown: {first_few(others)}." if others else ""]
     note = html.escape(printable(" ".join(notes)))
     return f'{as_html(table, names, most, index=True)}<p class="{AS_TYPED}"><small>{note}</small></p>'
 

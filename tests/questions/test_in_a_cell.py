@@ -58,3 +58,9 @@ def test_what_is_no_longer_a_table_of_chances_shows_as_pandas_has_it():
     ):
         assert not re.search(r"\d%|Rules:", other._repr_html_())
     assert "%" in by_score.max()._repr_html_()
+
+
+def test_a_result_in_a_cell_is_its_text_and_stays_text():
+    result = ss.odds("lift", ss.Character("<b>$x$", strength=14), difficulty=15)
+    shown = re.fullmatch("<pre [^>]*>([^<]*)</pre>", result._repr_html_())
+    assert html.unescape(shown[1]) == repr(result) and "<b>$x$" in repr(result)
