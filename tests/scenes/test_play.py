@@ -4,11 +4,13 @@ import json
 import re
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import assume, given, settings, strategies as st
 from pytest import approx
 
 import spacer_stats as ss
+from spacer_stats.engines.exact.runs import without_repeats
 from spacer_stats.rules.loading import written
 from tests import oracle
 from tests.scenes.interpreter import Interpreter
@@ -295,3 +297,10 @@ def test_frames_that_nothing_reads_come_from_the_same_trials(tmp_path):
     assert 0 < run.unresolved < 1
     assert run.by_frame()["succeeded"].iloc[-1] == approx(run.success)
     assert run.values["frames"].mean == approx(run.steps["frames"].sum())
+
+
+@given(st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(-3, 3)))
+def test_equal_fingerprints_share_a_place_even_when_others_want_their_slot(numbers):
+    keys = np.array(numbers, np.int64)
+    places, which = without_repeats(keys)
+    assert sorted(keys[places]) == sorted(set(numbers)) and keys[places][which].tolist() == numbers

@@ -105,7 +105,7 @@ class Chain:
             np.concatenate,
             zip(*((runs.weights, runs.origin, found) for runs, found in outcomes), strict=True),
         )
-        return sparse.csr_array((weights, (origin, targets)), (rows, self.states.count))
+        return sparse.csr_array((weights, (origin.astype(np.int32), targets)), (rows, self.states.count))
 
     def outcomes(
         self, numbers: Integers, counting: Column | None = None

@@ -37,6 +37,25 @@ def fingerprints(columns: Mapping[Column, Values]) -> Values:
     return sum(np.multiply(values, multiplier(column), dtype=np.int64) for column, values in columns.items())
 
 
+def without_repeats(keys: Integers) -> tuple[Integers, Integers]:
+    """One place for each different fingerprint, and for every fingerprint, which of those it equals.
+
+    Unlike `np.unique`, it needs no sort, and keeps neighbours together, which suits the cache later.
+    """
+    bits, places = len(keys).bit_length() + 1, np.arange(len(keys))
+    slots, holders = keys >> (64 - bits) & (2**bits - 1), np.empty(2**bits, np.intp)
+    holders[slots] = places
+    twin = holders.take(slots)
+    # One key wins each slot, and those that differ from the winner try again.
+    left = np.flatnonzero(keys.take(twin) != keys)
+    while len(left):
+        holders[slots[left]] = left
+        twin[left] = holders[slots[left]]
+        left = left[keys[twin[left]] != keys[left]]
+    is_own = twin == places
+    return is_own.nonzero()[0], (is_own.cumsum() - 1).take(twin)
+
+
 class Origins(NamedTuple):
     """The states that some runs began in, and the events that follow from each, on average."""
 
@@ -102,7 +121,7 @@ class WeightedRuns(Runs):
 
     def merged(self) -> Self:
         keys = fingerprints({**self.changed, Column("", 0): self.origin})
-        _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+        first, group = without_repeats(keys)
         runs = self.take(first)
         runs.weights = np.asarray(np.bincount(group, self.weights), float)
         return runs

@@ -11,7 +11,7 @@ from ...base import limits
 from ...base.errors import TooLargeError
 from ...chance.degrees import Integers
 from ..runs import START, Column, Place, Runs, groups
-from .runs import Origins, TooManyOutcomesError, WeightedRuns, fingerprints, multiplier
+from .runs import Origins, TooManyOutcomesError, WeightedRuns, fingerprints, multiplier, without_repeats
 
 EMPTY = -1
 STATES_AT_ONCE = 2**14
@@ -104,9 +104,9 @@ class States:
         keys += np.multiply([now - was], multiplier(START))
         found = self._find(keys)
         if (unknown := np.flatnonzero(found == EMPTY)).size:
-            new, first, which = np.unique(keys[unknown], return_index=True, return_inverse=True)
-            found[unknown] = self.count + which
-            self._add(now, new, runs.take(unknown[first]))
+            one_each, which = without_repeats(keys[unknown])
+            found[unknown], new = self.count + which, unknown[one_each]
+            self._add(now, keys[new], runs.take(new))
         return found
 
     def _add(self, place: int, keys: Integers, runs: WeightedRuns) -> None:
