@@ -13,6 +13,11 @@ OTHER_COLUMNS = ("name", "size", "conditions", "frames", "level")
 FOR_NAME = ("character_name", "character", "char_name", "pc_name", "pc", "names", "characters")
 # Where the characters stand in columns, one of these may head the column of headings.
 CORNERS = ("stat", "stats", "statistic", "statistics", "attribute", "attributes", "ability", "abilities")
+# In a header of two rows, these may stand over a character's own columns.
+GROUPS = (
+    *(*CORNERS, "score", "scores", "skill", "skills", "condition", "conditions", "status", "character"),
+    *("physical", "mental", "social", "body", "mind", "core", "base", "other", "details", "info", "sheet"),
+)
 # Whatever these hold, it is no statistic that the sheet has left out.
 IDLE = "notes note player comments comment description hp hit_points max_hp ac xp age gold credits total id #"
 SHORTEST_ABBREVIATION = 3
@@ -48,6 +53,25 @@ def meaning(heading: str, rules: Rules) -> str | None:
     return longer[0] if len(longer) == 1 and len(typed) >= SHORTEST_ABBREVIATION else titles.get(typed)
 
 
+def require_own_columns(above: list[str], header: list[str], rules: Rules) -> None:
+    """A size under "Weapon" is not the character's. `above` may also be a title, which means nothing."""
+    ours = [bool(meaning(each, rules)) or is_about_conditions(each, rules) for each in header]
+    first = next((place for place, each in enumerate(above) if each), 0)
+    is_known = any(meaning(each, rules) or _typed(each) in GROUPS for each in above if each)
+    if not is_known and first <= min(
+        p for p, each in enumerate(header) if meaning(each, rules) in rules.statistics
+    ):
+        return
+    group = ""
+    for upper, own, is_ours in zip([*above, *[""] * len(header)], header, ours, strict=False):
+        group = "" if upper == own else upper or group
+        if is_ours and group and not set(_typed(group).split("_")) & set(GROUPS):
+            raise SpacerError(
+                f"{own!r} stands under {group!r}, so it may not be the character's own. Remove the one or "
+                "the other."
+            )
+
+
 def columns_of(
     header: list[str], rows: list[list[str]], rules: Rules, tracks: Collection[str]
 ) -> dict[str, int]:
@@ -77,6 +101,11 @@ def columns_of(
             continue
         if key and columns.setdefault(key, place) != place:
             raise SpacerError(f"the columns {header[columns[key]]!r} and {header[place]!r} both mean {key}.")
+    is_late = "name" in columns and set(meanings[: columns["name"]]) & rules.statistics.keys()
+    if is_late and not header[0] and any(re.search(r"[^\W\d]", row[0]) for row in rows):
+        raise SpacerError(
+            f"the names may be those with no heading, or those under {header[columns['name']]!r}. Rename one."
+        )
     for place, heading in enumerate(header):
         if not meanings[place] and not is_about_conditions(heading, rules):
             _require_no_track(heading, [each for each in tracks if each not in columns])

@@ -13,7 +13,7 @@ from ..base.files import PathLike, as_path, blaming
 from ..base.words import listed
 from ..chance.formulas import parse
 from .characters import Character
-from .headings import columns_of, is_a_corner, meaning
+from .headings import columns_of, is_a_corner, meaning, require_own_columns
 from .loading import RulesLike, load_rules
 from .rule_set import Rules
 from .spreadsheets import Rows, sheets_in
@@ -78,6 +78,7 @@ def _table(rows: Rows, rules: Rules) -> list[_Line]:
         for number, own in enumerate(lines):
             for cells in (_with_headings_above(lines, number), own):
                 if (start := _start_of_header(cells, lines, number, rules)) is not None:
+                    require_own_columns(lines[number - 1][start:] if number else [], cells[start:], rules)
                     return [
                         _Line(f"{kind} {place + 1}", line[start:], not any(lines[place - 1]))
                         for place, line in enumerate([cells, *lines[number + 1 :]], number)
@@ -109,6 +110,8 @@ def _start_of_header(cells: list[str], lines: Rows, number: int, rules: Rules) -
     filled = {place for line in lines[number + 1 :] for place, cell in enumerate(line[:first]) if cell}
     if "name" in meanings:
         return min(filled, default=first)
+    if any(meaning(cell, rules) == "name" for line in lines[number + 1 : number + 2] for cell in line):
+        return None  # the header goes on in the next line
     # The names may have a blank heading, unless another column could be the names too.
     if first - 1 not in filled or not is_a_corner(cells[first - 1]):
         return None

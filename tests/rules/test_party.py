@@ -280,3 +280,25 @@ def test_a_header_of_two_rows_is_one(write, header):
 def test_names_with_no_heading_are_not_guessed_among_two_columns(write):
     with pytest.raises(ss.SpacerError, match="no header with a 'name' column"):
         ss.load_party(write("crew.csv", "Who,Role,Stats,\n,,STR,REF\nMara,Muscle,16,8\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Name,Stats,,Weapon,\n,STR,REF,Type,Size\nVex,14,10,axe,3", "'Size' stands under 'Weapon'"),
+        (",,,Saves\nName,STR,REF,END\nVex,14,10,3", "'END' stands under 'Saves'"),
+        ("Name,Stats,Immune to\n,STR,overencumbered\nVex,14,x", "under 'Immune to'"),
+        (",Player,,Stats\nCharacter,Name,Email,STR\nVex,Sam,s@x,14", "'Name' stands under 'Player'"),
+        (",Vex,Juno\nSTR,14,12\nWeapon,,\nName,Axe,Gun\nSize,3,2", "names may be those with no heading"),
+    ],
+)
+def test_what_may_belong_to_something_else_is_refused(write, text, message):
+    with pytest.raises(ss.SpacerError, match=message):
+        ss.load_party(write("crew.csv", text))
+
+
+@pytest.mark.parametrize("header", [",Strength,Other\nName,,REF\n", "The crew,,day 4\nName,STR,REF\n"])
+def test_a_line_above_the_header_may_be_part_of_it_or_a_title(write, header):
+    assert ss.load_party(write("crew.csv", header + "Vex,14,10")) == (
+        ss.Character("Vex", strength=14, reflex=10),
+    )
