@@ -129,7 +129,7 @@ def what_matters(
     columns |= {"success": success, "kind": [each.kind for each, _ in found]}
     columns["settings"] = [each.settings for each, _ in found]
     notes = [f"As it stands, it succeeds {percent(before.success)} of the time.", how.note]
-    notes += [f"Only success within {how.max_attempts:,} attempts counts."] * is_cut_off
+    notes += [how.cut_off_note] * is_cut_off
     notes += [f"Not tried, because it cannot be played so: {listed(refused)}."] if refused else []
     about = {"scene": scene.name, "rules": scene.rules.name, "criticals": before.criticals}
     about[NOTE] = " ".join(filter(None, notes))

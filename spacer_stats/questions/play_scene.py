@@ -31,6 +31,11 @@ if TYPE_CHECKING:
 QUICK_SCENE_STATES, QUICK_TRIALS = 300_000, 100_000
 
 
+def within(max_attempts: int) -> str:
+    """Best play fits itself to few attempts, so nothing is left unresolved to show that they were few."""
+    return f" within {counted(max_attempts, 'attempt')}" * (max_attempts != MAX_ATTEMPTS)
+
+
 class SceneResult(SceneFigures, Readable):
     @cached_property
     def steps(self) -> "pd.DataFrame":
@@ -119,7 +124,9 @@ class SceneResult(SceneFigures, Readable):
         if not self.best:
             return "The players have nothing to choose, so best play is their habit."
         if not self.best.short_by:
-            return "The players always choose for the best chance of a good ending."
+            return (
+                f"The players always choose for the best chance of a good ending{within(self.max_attempts)}."
+            )
         return (
             "The players choose as if attempts never ran out. Hurrying might raise the chance of success, "
             f"to {percent(self.best.success + self.best.short_by)} at most."

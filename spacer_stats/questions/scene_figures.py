@@ -22,7 +22,7 @@ from ..scenes.loading import Scene
 from ..scenes.names import FRAMES
 from ..scenes.play import ATTEMPTED, REACHED, OrderOfPlay
 from ..scenes.schema import BEST, EACH, HABIT, TOGETHER
-from ..scenes.steps import total_of
+from ..scenes.steps import Step, total_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -209,7 +209,12 @@ class SceneFigures:
         def column(event: str, *more: int) -> list[float]:
             return [self._event((event, step, *more)) for step in play.steps]
 
-        is_once = not play.recurring and not any(step.who in (EACH, TOGETHER) for step in play.steps.values())
+        def has_many_leads(step: Step) -> bool:
+            is_cut_short = any(self._event((GOES_OUT, step.name, who)) for who in step.leads)
+            takes_over = step.repeats and step.leads[1:] and (is_cut_short or step.action.blocked_by)
+            return step.who in (EACH, TOGETHER) or bool(takes_over)
+
+        is_once = not play.recurring and not any(map(has_many_leads, play.steps.values()))
         found = {
             Metric("reached"): [min(each, 1.0) for each in column(REACHED)],
             Metric("left_without_success", CHANCE if is_once else AVERAGE): column(NO_SUCCESS),

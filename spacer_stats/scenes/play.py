@@ -52,7 +52,7 @@ class OrderOfPlay:
         order, self.recurring = list(self.steps), recurring_steps(self.steps)
         clocks = (names_in(read(each.when)) for each in file.endings.values() if each.when)
         is_stopped = FRAMES not in names.changing and any(FRAMES.name in each for each in clocks)
-        self.notes = list(idle_settings(self.steps, is_stopped))
+        self.notes = list(dict.fromkeys(idle_settings(self.steps, is_stopped)))
         self.first, self.following = order[0], dict(pairwise(order))
         self.tries = {
             (name, lead): TriesAtStep(step, lead) for name, step in self.steps.items() for lead in step.leads

@@ -93,6 +93,8 @@ def idle_settings(steps: Mapping[str, Step], clock_is_stopped: bool) -> Iterator
         where, rules = f"at {spoken(name)}", step.rules.name
         if step.teams and step.table.helpers and not step.teams.situation.most_helpers:
             yield f"Nobody helps {where}, because it takes no help under {rules}."
+        elif step.teams:
+            yield from (f"As the scene starts, {each}" for each in step.teams.barred_at_first())
         for degree in sorted(set(range(4)) - set(possible_degrees(step))):
             if getattr(step.table, DEGREES[degree]):
                 yield f"There is no {spoken(DEGREES[degree])} {where} under {rules}, so its row is not used."

@@ -137,6 +137,12 @@ class Teams:
         options = Options.of({"bonus": bonus} | {key: getattr(self.table, key) for key in keys})
         return Situation(self.table.action or next(iter(self.rules.statistics)), self.rules, options)
 
+    def barred_at_first(self) -> list[str]:
+        """Why any of the helpers may not help, as they are when the scene starts."""
+        able = [who for who, out in self.outs.items() if not out.value(self.names.start)]
+        reasons = (self.situation.why_not(Role.HELP, self._sheet(who, {})) for who in able)
+        return list(filter(None, reasons))
+
     def among(
         self,
         able: Mapping[int, Values],

@@ -18,7 +18,7 @@ from ..chance.metrics import SETTING, Metric, merged
 from ..checks.consequences import MAX_ATTEMPTS
 from ..engines.sampling import Sampling
 from ..questions.play_out import attempts_allowed
-from ..questions.play_scene import SceneResult
+from ..questions.play_scene import SceneResult, within
 from ..questions.table import BESIDE, NOTE, Table, table_of
 from ..rules import RulesLike
 from ..rules.loading import combinations_of
@@ -56,7 +56,7 @@ class Playing(NamedTuple):
 
     @property
     def note(self) -> str:
-        return "With best play." if self.play == BEST else ""
+        return f"With best play{within(self.max_attempts)}." if self.play == BEST else ""
 
     @property
     def cut_off_note(self) -> str:

@@ -253,3 +253,18 @@ def test_nobody_is_called_idle_at_a_step_that_best_play_avoids(tmp_path):
 def test_tuning_a_scene_that_is_cut_off_claims_nothing_of_the_whole(write):
     table = ss.tune(write("door.toml", DOOR), {"steps.door.difficulty": [20, 25]}, "99%", max_attempts=1)
     assert "within 1 attempt counts" in table["note"][0] and "Every value" not in table["note"][0]
+
+
+def test_best_play_that_is_short_of_attempts_says_so(tmp_path):
+    steps = {
+        "decide": {"choose": ["door", "study"]},
+        "study": {"when": "prep < 3", "do": "prep += 1", "next": "decide"},
+        "door": {"difficulty": "15 - 2 * prep", "failure": {"next": "lost"}, "next": "won"},
+    }
+    endings = {"won": {"good": True}, "lost": {}}
+    scene = saved(tmp_path, {"counters": {"prep": 0}, "endings": endings, "steps": steps})
+    hurried, free = (ss.play_scene(scene, play="best", max_attempts=most) for most in (3, 1000))
+    assert (hurried.success, free.success) == approx((0.5, 0.6))
+    assert "within 3 attempts" in str(hurried) and "within" not in str(free)
+    for table in (ss.what_matters(scene, play="best", max_attempts=3), ss.findings(scene, max_attempts=3)):
+        assert "within 3 attempts" in table["note"][0]

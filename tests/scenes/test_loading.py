@@ -229,3 +229,16 @@ def test_an_action_with_a_cap_says_how_to_keep_the_door_shut(write):
 def test_going_on_after_the_last_allowed_attempt_is_noted(write):
     scene = write("a.toml", SHUT + 'failure = { again = true }\nnext = "through"')
     assert "rules allow (2) are used, even with no success" in ss.play_scene(scene, rules=CAPPED).notes[0]
+
+
+def test_a_helper_whom_the_rules_bar_is_named(write):
+    scene = edited(write, "difficulty = 15", 'difficulty = 15\nhelpers = "all"')
+    strict = ss.load_rules("spacer", {"assistance.min_helper_score": 12})
+    (note,) = ss.play_scene(scene, rules=strict).notes
+    assert note.startswith("As the scene starts, Old Tom cannot help") and not ss.play_scene(scene).notes
+
+
+def test_leads_who_take_over_from_each_other_are_a_count(write):
+    steps = 'difficulty = 99\nfailure = { do = "hp = 0", again = true }\nsuccess = {}'
+    scene = edited(write, 'difficulty = 15\nfailure = { do = "alarm += 1", again = true }', steps)
+    assert re.search(r"left without success +1 ", str(ss.play_scene(scene)))

@@ -14,7 +14,7 @@ from ...chance.degrees import CRITICALS, DEGREES, PLAIN_SUCCESS
 from ...chance.intervals import could_be_luck
 from ...chance.metrics import NOTICEABLE, ROUNDING
 from ...engines.runs import Place
-from ...questions.play_scene import SceneResult
+from ...questions.play_scene import SceneResult, within
 from ...questions.scene_figures import best_play
 from ...questions.table import NOTE
 from ...scenes.choices import has_choices
@@ -68,7 +68,7 @@ class Search:
                 if not how.sampling and not (best := best_play(scene, how.max_attempts)).short_by:
                     self.best, self.note = best, ""
         self.by_habit = " by habit" * has_choices(scene.play)
-        if self.habit.unresolved > CUT_OFF:
+        if self.habit.unresolved > CUT_OFF or (self.best and within(how.max_attempts)):
             self.note = f"{self.note} {how.cut_off_note}".strip()
 
     def _is_above(self, higher: float, lower: float) -> bool:
@@ -213,5 +213,5 @@ def scene_findings(scene: Scene, how: Playing) -> tuple[list[Finding], dict[str,
         "scene": scene.name,
         "rules": scene.rules.name,
         "criticals": run.criticals,
-        NOTE: search.note,
+        NOTE: " ".join(filter(None, [*scene.play.notes, search.note])),
     }
