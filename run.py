@@ -24,7 +24,7 @@ FIRST = "/lab/tree/notebooks/1_first_check.ipynb"
 # For each task: the extra that it needs, and its commands.
 TASKS = {
     "report": ("", [["-m", "spacer_stats", "report"]]),
-    "test": ("test", [["-m", "pytest", "--numprocesses", "2"]]),
+    "test": ("test", [["-m", "pytest", "--numprocesses", "2", "--dist", "worksteal"]]),
     "notebooks": (
         "notebook",
         [["-m", "jupyterlab", "--ServerApp.root_dir=.", f"--LabApp.default_url={FIRST}"]],

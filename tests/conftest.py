@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import matplotlib
@@ -6,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from spacer_stats.cli import main
 
+# The workers, which start after this, already fill the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 matplotlib.use("agg")
 settings.register_profile(
     "seeded",
