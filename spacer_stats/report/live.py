@@ -131,11 +131,11 @@ def _changes(report: Report, old: Rules, new: Rules, since: list[tuple[str, str,
 
 
 def _mends(report: Report, rules: Rules, suite: PathLike | None) -> None:
-    mender, note = Mender(rules), "These mends take no account of the suite." * bool(suite)
+    mender, note = None, "These mends take no account of the suite." * bool(suite)
     with suppress(SpacerError):  # the section on targets shows what is wrong with the suite
         if suite:
             mender, note = Mending(rules, suite).mender, "Each mend keeps the targets that are met now."
-    opening.findings_with_mends(report, mender)
+    opening.findings_with_mends(report, mender or Mender(rules))
     report.text(note)
 
 

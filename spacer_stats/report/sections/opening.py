@@ -65,14 +65,15 @@ def summary(report: Report, rules: RulesLike = None) -> None:
     """For a house rule, what it changes and what that does. Then every finding, with its mend."""
     rules = load_rules(rules)
     old = rules.parent
+    settings = changed_settings(old, rules) if old else []
     if old and rules.shipped_ancestor is not rules:
         what_changed(report, old, rules)
-        if changed_settings(old, rules):
+        if settings:
             before_and_after(report, old, rules)
             largest_shifts(report, old, rules)
             finding_changes(report, old, rules)
     findings_with_mends(report, Mender(rules))
-    if old and (settings := changed_settings(old, rules)):
+    if settings:
         report.data(pd.DataFrame(settings, columns=SETTINGS), "changed settings")
 
 
