@@ -14,10 +14,9 @@ from typer import Argument, Option
 
 from ..base import inputs
 from ..base.errors import SpacerError, shown
-from ..base.words import listed
 from ..rules import load_rules
 from ..rules.characters import member_of
-from ..rules.party import read_party
+from ..rules.party import read_party, unused_words
 from .printing import say
 
 
@@ -124,10 +123,6 @@ def rules_in(given: dict[str, Any]) -> Any:
     if "source" in given and "rules" in given:
         raise SpacerError(f"Name one rule set: {given['source']}, or --rules {given['rules']}.")
     return given.pop("source", None) or given.pop("rules", None)
-
-
-def unused_words(passed_over: list[str]) -> str:
-    return f"Not used from the party's file: {listed(passed_over)}."
 
 
 def items(texts: list[str]) -> list[str]:

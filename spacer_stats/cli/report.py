@@ -12,6 +12,7 @@ import typer
 import spacer_stats as ss
 
 from ..base import inputs
+from ..rules.party import unused_words
 from . import options as o
 from .printing import BAD_INPUT, complain, say
 
@@ -62,7 +63,7 @@ def report(jobs: str, rule_sets: list[str] | None = None, **given: Any) -> None:
     for page in batch.pages if len(batch.pages) > 1 else ():
         say(f"Wrote {page}")
     if batch.passed_over:
-        say(o.unused_words(batch.passed_over) + " Each scene reads its own party." * ("scenes" in given))
+        say(unused_words(batch.passed_over) + " Each scene reads its own party." * ("scenes" in given))
     if batch.index:
         say(f"Open {batch.index} (seed {batch.seed}).")
     for failure in batch.failures:

@@ -77,12 +77,18 @@ def _bars(ax: Axes, values: Distribution, chosen: Any, colour: str) -> None:
         ax.bar(xs, chances, 0.85, color=colour)
 
 
-def done_by(table: Any, column: str) -> dict[float, list[str]]:
+def mark_done_by(axes: Axes, table: Any, column: str, label: str) -> None:
+    """The axes and hover values for the chance to be done by each attempt, or each frame."""
     rows = table[[column, "done", "succeeded"]].head(MOST_BARS * 10).to_numpy()
-    return {
+    tips = {
         x: [f"{column} {x:g}", f"done: {percent(done)}", f"succeeded: {percent(won)}"]
         for x, done, won in rows
     }
+    frame.tips_along(axes, tips)
+    axes.set_ylim(0, 1)
+    whole_axis(axes.xaxis)
+    percent_axis(axes.yaxis)
+    frame.label(axes, label, "Chance")
 
 
 @frame.styled
@@ -105,9 +111,5 @@ def attempts(result: PlayOut, *, ax: Any = None) -> frame.Chart:
             table["attempt"], table[column], markevery=max(1, len(table) // 25), clip_on=False, **style
         )
         legend.append((line, name))
-    frame.tips_along(axes, done_by(table, "attempt"))
-    axes.set_ylim(0, 1)
-    whole_axis(axes.xaxis)
-    percent_axis(axes.yaxis)
-    frame.label(axes, "By attempt", "Chance")
+    mark_done_by(axes, table, "attempt", "By attempt")
     return frame.finish([axes], result.title, " ".join([*result.warnings, result.footnote]), legend)

@@ -13,8 +13,8 @@ from ..base.words import percent, points, spoken
 from ..questions import reading
 from ..questions.play_scene import SceneResult
 from . import frame, panels, rows
-from .distributions import done_by
-from .style import DEGREE_COLOURS, ink, name_ticks, percent_axis, short, whole_axis
+from .distributions import mark_done_by
+from .style import DEGREE_COLOURS, ink, name_ticks, percent_axis, short
 
 GOOD = (DEGREE_COLOURS["critical_success"], DEGREE_COLOURS["success"], "#009E73", "#332288")
 BAD = (DEGREE_COLOURS["critical_failure"], DEGREE_COLOURS["failure"], "#882255", "#CC79A7", "#555555")
@@ -79,11 +79,7 @@ def frames(result: SceneResult, *, ax: Any = None) -> frame.Chart:
     ):
         (line,) = axes.step(xs, [0, *table[column]], where="post", clip_on=False, **style)
         legend.append((line, name))
-    frame.tips_along(axes, done_by(table, "frames"))
-    axes.set_ylim(0, 1)
-    whole_axis(axes.xaxis)
-    percent_axis(axes.yaxis)
-    frame.label(axes, "Within so many frames", "Chance")
+    mark_done_by(axes, table, "frames", "Within so many frames")
     title = f"How long it takes: {result.scene.name}"
     return frame.finish([axes], title, result.footnote, legend)
 

@@ -14,6 +14,7 @@ from ..checks.rulings import crit_reading
 from ..engines.exact.states import at_most
 from ..engines.sampling import Sampling
 from ..rules import RulesLike
+from ..rules.party import unused_words
 from ..scenes.consequences import NO_SUCCESS
 from ..scenes.loading import PartyLike, Scene, load_scene
 from ..scenes.routes import is_passed_by_failing
@@ -116,7 +117,7 @@ class SceneResult(SceneFigures, Readable):
         if not any(self.scene.endings.values()):
             notes.append("No ending has good = true, so nothing counts as a success.")
         if self.scene.passed_over:
-            notes.append(f"Not used from the party's file: {listed(self.scene.passed_over)}.")
+            notes.append(unused_words(self.scene.passed_over))
         return notes
 
     @property

@@ -71,6 +71,10 @@ def read_party(path: PathLike, rules: RulesLike = None, tracks: Collection[str] 
         return _party(header.cells, lines, rules, tracks)
 
 
+def unused_words(passed_over: list[str]) -> str:
+    return f"Not used from the party's file: {listed(passed_over)}."
+
+
 def _table(rows: Rows, rules: Rules) -> list[_Line]:
     """The header and the lines after it, turned round if the characters stand in columns."""
     columns = [list(each) for each in zip_longest(*rows, fillvalue="")]
