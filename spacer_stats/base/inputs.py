@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 from numbers import Real
 from typing import Any
@@ -131,6 +132,7 @@ def _range_or_word(text: str, what: str) -> range | str:
     return range(first, last + 1)
 
 
+@lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """Both "Force Open" and "force-open" name force_open."""
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())

@@ -74,7 +74,7 @@ def endings(result: SceneResult, *, ax: frame.AxesLike = None) -> frame.Chart:
     """
     _require_scene(result)
     (axes,) = frame.axes_for(1, ax)
-    steps = list(result.scene.file.steps)
+    steps = list(result.scene.script.steps)
     if ending_at_once(result):
         steps.insert(0, BEFORE_PLAY)
     places = np.arange(len(steps))

@@ -27,6 +27,7 @@ NOBODY_REROLLS = 'only a character rerolls, and nobody leads here. Add who = "be
 FREE_NAMES = (
     *("dice", "headings", "bestiary", "foes"),
     *("moves", "initiative", "pick", "reroll"),
+    *("players", "level", "only", "intended"),
 )
 NEVER_RUN_OUT = (
     "this is for tries that run out, and here they never can. For retries, write "

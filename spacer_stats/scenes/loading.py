@@ -56,7 +56,7 @@ def load_scene(
     if rules is not None:
         recipe = recipe._replace(rules=load_rules(rules), offered=None)
     if party is not None:
-        recipe = recipe._replace(party=_given_party(party))
+        recipe = recipe._replace(party=_given_party(party), sheet=None)
     return _checked(recipe)
 
 

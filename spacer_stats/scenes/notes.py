@@ -21,7 +21,7 @@ from .values import FRAMES
 
 
 def notes_on(script: Script) -> list[str]:
-    notes = list(_on_the_clock(script.names))
+    notes = [*_on_the_clock(script.names), *_on_stray_counters(script.names)]
     for stage in script.stages.values():
         notes += _on_help(stage.step, script.names)
         notes += _on_settings(stage.step)
@@ -38,8 +38,21 @@ def _on_sheets_with_no_scores(script: Script) -> Iterator[str]:
             yield from on_lacking_scores(each, each, script, rules.starting_score)
 
 
+def _on_stray_counters(names: Names) -> Iterator[str]:
+    """A scene may have a counter of such a name, so it cannot be refused."""
+    tables = {"counters": list(names.file.counters), "tracks": list(names.file.tracks)}
+    for table, declared in tables.items():
+        for name in ("players", "level"):
+            is_unread = name not in names.mentions.read and not names.file.only
+            if name in declared and is_unread:
+                yield (
+                    f"Nothing reads {table}.{name}. To set the party's {name}, move "
+                    "that line above the first [table]."
+                )
+
+
 def _on_the_clock(names: Names) -> Iterator[str]:
-    if FRAMES in names.changing:
+    if FRAMES in names.changing or names.file.only:
         return
     for ending in names.file.endings.values():
         if ending.when and FRAMES.name in formulas.names_in(formulas.read(ending.when)):

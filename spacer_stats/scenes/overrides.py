@@ -2,15 +2,16 @@
 party.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..base import inputs, limits
+from ..base import inputs
 from ..base.errors import SpacerError
 from ..base.files import blaming
 from ..rules import Character, Rules
+from ..rules.characters import characters_in
 from ..rules.loading import nested
-from .roster import changed_character
+from .roster import changed_character, require_no_slip
 from .schema import SceneFile
 
 TABLES_OF_NAMES = ("steps", "counters", "tracks", "endings", "moves", "dice")
@@ -19,12 +20,15 @@ TABLES_OF_NAMES = ("steps", "counters", "tracks", "endings", "moves", "dice")
 class Overrides(NamedTuple):
     """Those of the file are nested tables.
 
-    Those of the party are a table, or False, for each name.
+    Those of the party are a table, or False, for each name. `whole_sheets` has the
+    plain names that came with a table. Only those may be new, since a misspelt name
+    would otherwise add somebody.
     """
 
     of_file: dict[str, Any]
     of_rules: dict[str, Any]
     of_party: dict[str, Any]
+    whole_sheets: set[str]
 
 
 def is_for_rules(key: str) -> bool:
@@ -53,7 +57,9 @@ def sorted_out(overrides: Mapping[str, Any], settings: Mapping[str, Any]) -> Ove
             'change a character by one value, as in "characters.NAME.size", '
             "or leave one out with false."
         )
-    return Overrides(of_file, of_rules, of_party)
+    tables = {key: value for key, value in own.items() if isinstance(value, dict)}
+    whole_sheets = set(map(inputs.plain_name, nested(tables).get("characters", ())))
+    return Overrides(of_file, of_rules, of_party, whole_sheets)
 
 
 def _is_a_change_of_sheet(value: object) -> bool:
@@ -72,20 +78,35 @@ def _proper_key(key: str, value: object, settings: Mapping[str, Any]) -> str:
 
 
 def changed_party(
-    party: Sequence[Character], changes: Mapping[str, Any], file: SceneFile
-) -> tuple[Character, ...]:
+    party: Sequence[Character], overrides: Overrides, file: SceneFile
+) -> list[Character]:
+    """As if the file had said so."""
     members = {each.name: each for each in party}
-    for typed, sheet in changes.items():
+    for typed, sheet in overrides.of_party.items():
         with blaming(f"characters.{typed}"):
-            name = inputs.named(typed, members, "character")
+            plain = inputs.plain_name(typed)
+            is_new = plain not in map(inputs.plain_name, members)
+            if is_new and plain in overrides.whole_sheets:
+                require_no_slip(typed, members)
+                (blank,) = characters_in({typed: {}})
+                members[blank.name] = blank
+            name = _member(typed, members, sheet)
             if sheet is False:
                 del members[name]
             else:
                 members[name] = changed_character(members[name], sheet, file)
-    limits.require(
-        len(members), limits.SCENE_PARTY, "characters", "Use a smaller party."
-    )
-    return tuple(members.values())
+    return list(members.values())
+
+
+def _member(typed: str, members: Collection[str], sheet: object) -> str:
+    try:
+        return inputs.named(typed, members, "character")
+    except SpacerError as error:
+        if sheet is False:
+            raise
+        raise SpacerError(
+            f"{error} To add somebody, give their whole sheet as one table."
+        ) from None
 
 
 def require_no_idle_level(changes: Mapping[str, Any]) -> None:

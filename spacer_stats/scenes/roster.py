@@ -20,11 +20,28 @@ class People(NamedTuple):
     """`foes` has each kind that is fought, under its proper name.
 
     `others` has more names that the file knows, though they may take no part.
+    `originals` has, for the name of each copy, that of whoever was copied.
     """
 
     party: Sequence[Character]
     foes: Mapping[str, Character]
     others: Sequence[str]
+    left_out: Sequence[str]
+    originals: Mapping[str, str]
+
+    @property
+    def members(self) -> list[str]:
+        return [each.name for each in self.party]
+
+    def answering_to(self, names: Iterable[str]) -> list[int]:
+        """The places of those in the party whom a list of names takes in."""
+        plain = set(map(inputs.plain_name, names))
+        places = []
+        for who, name in enumerate(self.members):
+            called = [name, self.originals.get(name, name)]
+            if not plain.isdisjoint(map(inputs.plain_name, called)):
+                places.append(who)
+        return places
 
 
 def kinds_named(file: SceneFile) -> list[str]:

@@ -20,7 +20,9 @@ from .fights.doubts import require_no_slip_in_a_fight
 from .fights.muster import Room, room_wanted
 from .idle import require_no_stray_key, require_no_stray_key_of_a_fight
 from .keywords import ALL, ALL_DOWN, BEST, EACH, RANDOM, STUCK, TOGETHER
+from .only import with_only_a_fight
 from .overrides import changed_party, require_fought, require_no_idle_level, sorted_out
+from .parties import Seated, notes_on_a_level, raised, seated
 from .roster import (
     People,
     kinds_named,
@@ -38,8 +40,8 @@ class Recipe(NamedTuple):
 
     `rules` and `party` are given only to replace the file's own. `offered` are the
     rules of a suite or a page, which replace only rules of the same game.
-    `bestiary` is the file's own, already read. `room` is for counts of foes that have
-    been found to grow.
+    `sheet` and `bestiary` are the party's and the foes' files, already read. `room` is
+    for counts of foes that have been found to grow.
     """
 
     path: Path
@@ -48,6 +50,7 @@ class Recipe(NamedTuple):
     rules: Rules | None = None
     party: Path | tuple[Character, ...] | None = None
     offered: Rules | None = None
+    sheet: Party | None = None
     bestiary: Bestiary | None = None
     room: Room = ReadOnly()
 
@@ -75,21 +78,20 @@ class Scene(Readable):
             settings = merged_settings(recipe.settings, self.overrides.of_file)
             require_no_stray_key(settings)
             require_no_stray_key_of_a_fight(settings)
-            self.file = SceneFile.read(settings)
+            self.file = with_only_a_fight(SceneFile.read(settings))
             self._unchanged_rules = recipe.rules or self._own_or_offered_rules()
             self.rules = laid_over(self._unchanged_rules, self.overrides.of_rules)
-            self._rows, self.passed_over = self._party()
+            self._rows, self.passed_over = recipe.sheet or self._party()
             self._unchanged_party = self._with_own_characters()
-            changes = self.overrides.of_party
-            self.party = changed_party(self._unchanged_party, changes, self.file)
+            self._before_its_level, self.originals = self._seated()
+            self.party = self._raised()
             self.bestiary = recipe.bestiary or self._bestiary()
             self._require_sensible_tables()
             self.foes = kinds_of_foe(self.file, self.bestiary)
             require_fought(self.overrides.of_file, list(self.foes))
             self.script = Script(self.file, self.rules, self._people(), recipe.room)
             require_no_slip_in_a_fight(self.script)
-            if LEVEL not in self.script.names.mentions.read:
-                require_no_idle_level(changes)
+            self._require_no_idle_level()
 
     def __reduce__(self) -> tuple[Callable[[Recipe], "Scene"], tuple[Recipe]]:
         return Scene, (self.recipe,)
@@ -136,7 +138,7 @@ class Scene(Readable):
         """
         return self.recipe._replace(
             rules=self._unchanged_rules,
-            party=self._unchanged_party,
+            sheet=Party(self._rows, self.passed_over),
             bestiary=self.bestiary,
         )
 
@@ -154,6 +156,7 @@ class Scene(Readable):
         notes = [
             *replaced_in_words(self._rows, self._unchanged_party, file),
             *replaced_in_words(self.bestiary.members, list(self.foes.values()), file),
+            *notes_on_a_level(self._before_its_level, file),
         ]
         everyone = [*self.party, *self.foes.values()]
         for table in ("tracks", "dice"):
@@ -169,7 +172,7 @@ class Scene(Readable):
 
     def lines(self) -> list[str]:
         party = listed(self.party) if self.party else "no party"
-        steps = counted(len(self.file.steps), "step")
+        steps = counted(len(self.script.steps), "step")
         return [f"{self.name}: {steps} for {party}, under {self.rules.name}."]
 
     def _own_or_offered_rules(self) -> Rules:
@@ -198,6 +201,42 @@ class Scene(Readable):
             return self._rows
         return with_characters(self._rows, self.file)
 
+    def _seated(self) -> Seated:
+        """Beside a sheet, those who are not on it are no players."""
+        party = changed_party(self._unchanged_party, self.overrides, self.file)
+        on_the_sheet = [each.name for each in self._rows or party]
+        players = [each for each in party if each.name in on_the_sheet]
+        others = [each for each in party if each.name not in on_the_sheet]
+        return seated(players, others, self.file.players)
+
+    def _raised(self) -> tuple[Character, ...]:
+        party = self._before_its_level
+        limits.require(
+            len(party), limits.SCENE_PARTY, "characters", "Use a smaller party."
+        )
+        if self.file.level is None:
+            return party
+        return tuple(raised(each, self.file.level, self.rules) for each in party)
+
+    def _require_no_idle_level(self) -> None:
+        names = self.script.names
+        if LEVEL in names.mentions.read and LEVEL not in names.files_own:
+            return
+        if self.file.level is None:
+            require_no_idle_level(self.overrides.of_party)
+        elif not self.rules.creation or not self.party:
+            raise SpacerError(
+                f"level: it would change nothing, because {self._why_no_level} and no "
+                "formula here reads level. Start a track from it, as in "
+                'tracks = { hp = "8 + 5 * level" }, or give a sheet for that level.'
+            )
+
+    @property
+    def _why_no_level(self) -> str:
+        if not self.party:
+            return "there is no party"
+        return f"{self.rules.name} has no [creation] to say what a level raises,"
+
     def _bestiary(self) -> Bestiary:
         file = self.file
         if file.bestiary is None:
@@ -207,8 +246,10 @@ class Scene(Readable):
 
     def _people(self) -> People:
         others = [*self.bestiary.names, *self.file.foes, *self.file.characters]
-        others += [each.name for each in self._unchanged_party]
-        return People(self.party, self.foes, others)
+        playing = [each.name for each in self.party]
+        known = [*map(str, self._unchanged_party), *self.overrides.of_party]
+        left_out = [name for name in dict.fromkeys(known) if name not in playing]
+        return People(self.party, self.foes, others, left_out, self.originals)
 
     def _require_sensible_tables(self) -> None:
         file = self.file

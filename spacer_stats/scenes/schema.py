@@ -5,9 +5,9 @@ Those of a roll and its rows are in rows.py, and those of a move in move_schema.
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, PlainValidator
+from pydantic import AfterValidator, BeforeValidator, PlainValidator
 
-from ..base import inputs
+from ..base import inputs, limits
 from ..base.errors import SpacerError
 from ..rules.models import (
     Count,
@@ -18,6 +18,7 @@ from ..rules.models import (
     ReadOnly,
     Several,
     as_a_validator,
+    between,
 )
 from ..rules.scene_columns import SceneColumns
 from ..rules.schema import Again
@@ -117,6 +118,10 @@ class Ending(Model):
     text: str = ""
 
 
+def _none_for_false(value: object) -> object:
+    return None if value is False else value
+
+
 class SceneFile(Model):
     format_version: Annotated[Positive, AfterValidator(_known_version)] = FORMAT_VERSION
     name: str
@@ -137,6 +142,9 @@ class SceneFile(Model):
     initiative: Formula = PARTY
     pick: Picks = ReadOnly()
     reroll: OptionalReroll = None
+    players: Annotated[int, between(1, limits.SCENE_PARTY)] | None = None
+    level: Annotated[int, between(1, limits.LEVEL)] | None = None
+    only: Annotated[str | None, BeforeValidator(_none_for_false)] = None
 
     @property
     def columns(self) -> SceneColumns:

@@ -37,8 +37,8 @@ class Script:
         party = people.party
         mentions = Mentions()
         starting = starting_values(file, rules, party, mentions)
-        members = [each.name for each in party]
-        self.steps = {name: Step(name, file, rules, members) for name in file.steps}
+        played = [file.only] if file.only else file.steps
+        self.steps = {name: Step(name, file, rules, people) for name in played}
         constants = Names(file, rules, party, starting, mentions=mentions)
         moves = moves_of(file, rules, people)
         self.fights = {

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from ..base.errors import SpacerError
+from ..base.words import spoken
 from ..chance.degrees import PLAIN_SUCCESS
 from ..engines.program.building import all_of, any_of, negated
 from ..engines.program.expressions import ALWAYS, NEVER, Bound, reads_of
@@ -157,9 +158,12 @@ class Stage:
 
     def to(self, name: str) -> Node:
         """On to a step or an ending."""
-        if name in self.names.file.steps:
-            return GoTo(Label(name, ENTER))
-        return self.endings.end(self.step.name, name)
+        file = self.names.file
+        if name not in file.steps:
+            return self.endings.end(self.step.name, name)
+        if file.only:
+            return self.stuck(f"it leads to {spoken(name)}, and only it is played")
+        return GoTo(Label(name, ENTER))
 
     def by_ways(self, ways: Sequence[BoundWay], first: Block = ()) -> Block:
         """The first way that holds is taken, after the block `first`."""

@@ -18,6 +18,7 @@ from .groups import has_everyone_roll, open_to_everyone
 from .keywords import ALL, BEST, EACH, RANDOM, TOGETHER
 from .move_schema import EVERYONE
 from .rolled import EVERY_DEGREE, Rolled
+from .roster import People
 from .schema import SceneFile, StepTable
 from .terms import Terms
 
@@ -34,13 +35,13 @@ class Step(Rolled):
     table: StepTable
 
     def __init__(
-        self, name: str, file: SceneFile, rules: Rules, members: Sequence[str]
+        self, name: str, file: SceneFile, rules: Rules, people: People
     ) -> None:
         self.table = file.steps[name]
         self.table.require_sensible_keys(f"steps.{name}")
         super().__init__(name, f"steps.{name}", file, rules)
         self.rows = [self.table.row(degree) for degree in EVERY_DEGREE]
-        self.who, self.leads = self._leads(members)
+        self.who, self.leads = self._leads(people)
         # Only then do those who are out take their turn.
         self.is_for_everyone = self.who == EVERYONE
         if self.is_for_everyone:
@@ -49,8 +50,8 @@ class Step(Rolled):
         if self.table.rolls:
             self.terms = Terms(self.table, self.key, self.rules)
         with blaming(f"{self.key}.helpers"):
-            self.picks_helpers, self.helpers = self._helpers(members)
-            self._require_few_teams(len(members))
+            self.picks_helpers, self.helpers = self._helpers(people)
+            self._require_few_teams(len(people.party))
         if self.terms:
             self.terms.shows = self._reads_numbers and not self._has_several_totals
 
@@ -166,8 +167,9 @@ class Step(Rolled):
             return False
         return has_everyone_roll(self._own_assistance)
 
-    def _leads(self, members: Sequence[str]) -> tuple[str | None, list[int]]:
+    def _leads(self, people: People) -> tuple[str | None, list[int]]:
         table = self.table
+        members = people.members
         if table.who is None and table.action is None:
             return None, [NOBODY]
         if not members:
@@ -179,7 +181,12 @@ class Step(Rolled):
         typed = BEST if table.who is None else table.who
         with blaming(f"{self.key}.who"):
             known = [*members, BEST, RANDOM, EACH, TOGETHER, EVERYONE]
-            who = inputs.named(typed, known, "lead")
+            who = inputs.named(typed, [*known, *people.left_out], "lead")
+            if who not in known:
+                raise SpacerError(
+                    f'{who} is left out of this party. Write who = "best", or name '
+                    "somebody who plays."
+                )
         if who == TOGETHER and (table.helpers or any(row.next for row in self.rows)):
             raise SpacerError(
                 f'{self.key}: with who = "together" there are no helpers, '
@@ -201,18 +208,20 @@ class Step(Rolled):
         with blaming(self.key):
             return open_to_everyone(rules, self.action_key, self._own_assistance)
 
-    def _helpers(self, members: Sequence[str]) -> tuple[bool, list[int]]:
+    def _helpers(self, people: People) -> tuple[bool, list[int]]:
         """Whether the players pick the helpers, and from among whom."""
         given: Sequence[str] = self.table.helpers
         if self._is_a_group_check and "helpers" not in self.table.model_fields_set:
             given = [ALL]
-        known = [*members, ALL, BEST] if len(given) == 1 else members
+        known = [*people.members, *people.left_out]
+        if len(given) == 1:
+            known += [ALL, BEST]
         chosen = [inputs.named(each, known, "helper") for each in given]
         if len(set(chosen)) < len(chosen):
             raise SpacerError("somebody is named twice.")
         if chosen in ([ALL], [BEST]):
-            return chosen == [BEST], list(range(len(members)))
-        return False, sorted(map(members.index, chosen))
+            return chosen == [BEST], list(range(len(people.party)))
+        return False, people.answering_to(chosen)
 
     def _require_few_teams(self, party_size: int) -> None:
         others = len(self.helpers)

@@ -22,7 +22,8 @@ from .muster import average_score
 
 def require_no_slip_in_a_fight(script: Script) -> None:
     """Refuse a value that nothing reads, if its name is nearly one that matters."""
-    if not script.fights:
+    # With `only`, the steps that are left out may be what reads a value.
+    if not script.fights or script.names.file.only:
         return
     names = script.names
     file = names.file

@@ -20,11 +20,14 @@ class Move(Rolled):
 
     table: MoveTable
 
-    def __init__(self, name: str, file: SceneFile, rules: Rules) -> None:
+    def __init__(
+        self, name: str, file: SceneFile, rules: Rules, people: People
+    ) -> None:
         self.table = file.moves[name]
         self.table.require_sensible_keys(f"moves.{name}")
         super().__init__(name, f"moves.{name}", file, rules)
-        self.by = set(map(inputs.plain_name, self.table.by))
+        named = [people.members[who] for who in people.answering_to(self.table.by)]
+        self.by = set(map(inputs.plain_name, [*self.table.by, *named]))
         self.targets = set(self.table.target or [ENEMY])
         self.is_a_reaction = bool(self.table.reacts_to)
         self.is_a_follow_up = not self.table.by
@@ -83,7 +86,7 @@ class Move(Rolled):
 
 def moves_of(file: SceneFile, rules: Rules, people: People) -> dict[str, Move]:
     _require_a_maker_for_each(file)
-    moves = {name: Move(name, file, rules) for name in file.moves}
+    moves = {name: Move(name, file, rules, people) for name in file.moves}
     followed = {name for move in moves.values() for name in move.follow_ups}
     for move in moves.values():
         _require_known_movers(move, people)
@@ -119,9 +122,8 @@ def _require_a_maker_for_each(file: SceneFile) -> None:
 
 
 def _require_known_movers(move: Move, people: People) -> None:
-    party = [each.name for each in people.party]
-    known = [EVERYONE, PARTY, FOES, *party, *people.foes]
-    others = set(map(inputs.plain_name, people.others))
+    known = [EVERYONE, PARTY, FOES, *people.members, *people.foes]
+    others = set(map(inputs.plain_name, [*people.others, *people.left_out]))
     for name in move.table.by:
         if inputs.plain_name(name) not in others:
             with blaming(f"{move.key}.by"):
