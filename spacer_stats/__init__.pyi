@@ -27,8 +27,9 @@ from .notebook.panel import explore as explore
 from .questions.dice import dice as dice
 from .questions.odds import Odds as Odds, odds as odds
 from .questions.play_out import PlayOut as PlayOut, play_out as play_out
-from .questions.play_scene import SceneResult as SceneResult, play_scene as play_scene
+from .questions.play_scene import play_scene as play_scene
 from .questions.roll import roll as roll
+from .questions.scene_result import SceneResult as SceneResult
 from .report import (
     Report as Report,
     standard_report as standard_report,

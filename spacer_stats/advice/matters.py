@@ -13,7 +13,8 @@ from ..base.words import listed, percent, spoken
 from ..chance.intervals import around_change
 from ..chance.metrics import POINTS, SUCCESS, Metric
 from ..engines.runs import Column
-from ..questions.play_scene import SceneResult
+from ..questions.play_scene import Manner
+from ..questions.scene_result import SceneResult
 from ..questions.table import NOTE, Table, table_of
 from ..rules import RulesLike
 from ..scenes.loading import PartyLike, load_scene
@@ -21,7 +22,6 @@ from ..scenes.scene import Scene
 from ..scenes.steps import Step
 from ..sweeps.measure import Columns, without_rounding
 from ..sweeps.notes import Noted, notes_of_some, row_notes, shared_notes
-from ..sweeps.scenes import Manner
 
 CHANGE_IN_SUCCESS = Metric(
     "gain", POINTS, more_is_better=True, heading="Change in success"

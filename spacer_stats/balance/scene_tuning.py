@@ -12,6 +12,7 @@ from ..base.words import percent
 from ..chance.degrees import Floats
 from ..chance.metrics import POINTS, Metric
 from ..checks.consequences import MAX_ATTEMPTS
+from ..questions.play_scene import Manner
 from ..questions.reading import distinct
 from ..questions.table import NOTE, Table, with_figure
 from ..rules import RulesLike
@@ -19,7 +20,7 @@ from ..scenes.loading import PartyLike, load_scene
 from ..scenes.scene import Scene
 from ..sweeps.measure import without_rounding
 from ..sweeps.scenarios import CUT_OFF
-from ..sweeps.scenes import Manner, SceneRow, swept
+from ..sweeps.scenes import SceneRow, swept
 
 
 def tune_scene(

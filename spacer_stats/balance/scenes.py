@@ -27,7 +27,7 @@ from .suite import SceneWatch, Suite
 
 # The scenes' code is slow to load, and many suites have no scene.
 if TYPE_CHECKING:
-    from ..questions.play_scene import SceneResult
+    from ..questions.scene_result import SceneResult
     from ..scenes.scene import Scene
 
 
@@ -130,6 +130,7 @@ def _play(watch: SceneWatch, scene: "Scene") -> "SceneResult":
         max_attempts=watch.max_attempts or MAX_ATTEMPTS,
         trials=watch.trials,
         seed=watch.seed,
+        exact=not watch.trials,
     )
 
 

@@ -19,7 +19,7 @@ from .scenes import estimate_of, other_meanings, play_watched, scene_scenario
 from .suite import AnyTarget, SceneTarget, Suite, Target
 
 if TYPE_CHECKING:
-    from ..questions.play_scene import SceneResult
+    from ..questions.scene_result import SceneResult
 
 # One metric's value in each scenario.
 Values = dict[Scenario, float]

@@ -22,6 +22,7 @@ Values = Any
 FEW_GROUPS = 8
 # So a character's place fits in one byte.
 MOST_HOLDERS = 256
+BYTE = range(-128, 128)
 
 # The kinds of column: a number that the designer named, the running total of an effect,
 # and something that play remembers for its own use. A memo starts at 0, and is
@@ -309,10 +310,11 @@ class Outcome(NamedTuple):
     count of each event.
 
     `totals` gives the chance of each final value of a column, for each ending. The
-    unresolved have "".
+    unresolved have "". `details` plays it again, for the events with their details.
     """
 
     places: Mapping[Place, float]
     events: Mapping[Hashable, float]
     totals: Callable[[Column], Mapping[str, Mapping[int, float]]]
     mean: Callable[[Column], float]
+    details: Callable[[], Mapping[Hashable, float]]

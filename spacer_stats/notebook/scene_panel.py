@@ -9,7 +9,8 @@ from ..advice.matters import setting
 from ..base.errors import SpacerError
 from ..base.files import PathLike, as_path
 from ..base.words import preformatted, spoken
-from ..questions.play_scene import SceneResult, quick_result
+from ..questions.play_scene import Manner
+from ..questions.scene_result import SceneResult
 from ..rules import RulesLike
 from ..rules.models import merged_settings
 from ..scenes.keywords import BEST, HABIT
@@ -107,7 +108,7 @@ class SceneExplorer(Panel):
             self._fit_controls(scene)
             overrides = self._overrides()
             play = self.controls["play"].value
-            run = quick_result(load_scene(scene, overrides), play, seed=1)
+            run = Manner.quick(seed=1, play=play).result(scene, overrides)
         except SpacerError as error:
             self._show_error(error)
             self.code.value = ""

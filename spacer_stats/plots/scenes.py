@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 from ..base.errors import SpacerError, shown
 from ..base.words import percent, points, spoken, text_width
 from ..questions import reading
-from ..questions.play_scene import SceneResult
+from ..questions.scene_result import SceneResult
 from ..sweeps.notes import ending_at_once
 from . import frame, layout, panels, rows
 from .distributions import DONE, SUCCEEDED, mark_done_by

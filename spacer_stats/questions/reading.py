@@ -45,6 +45,8 @@ NOTED = (
 )
 # And these, if every row has the same.
 NOTED_IF_SAME = ("scene", "rules", "helpers", "success_on")
+# A table with one of these columns is of a scene.
+OF_A_SCENE = ("scene", "step", "fight", "character")
 # These classes stop a notebook from typesetting what stands between dollar signs.
 AS_TYPED = "tex2jax_ignore mathjax_ignore"
 TRIES = {
@@ -139,7 +141,7 @@ def _method_words(table: pd.DataFrame, sampled: str) -> list[str]:
     if trials:
         counts = " or ".join(f"{int(count):,}" for count in trials)
         seeds = " or ".join(map(_seed_words, distinct(table, "seed")))
-        is_scene = "scene" in table or "step" in table
+        is_scene = any(name in table for name in OF_A_SCENE)
         unit = "trials" if is_scene else "trials a team"
         parts = [f"{counts} {unit}, seed {seeds}.", sampled]
         if table["trials"].isna().any():

@@ -100,7 +100,8 @@ class SceneFigures:
         self.max_attempts = max_attempts
         self.trials = sampling.trials if sampling else None
         self.seed = sampling.seed if sampling else None
-        self._sampling = sampling
+        self.sampling = sampling
+        self.is_exact = sampling is None
         with blaming(scene.path):
             self._play(scene)
         self._totals = cache(self._totals_of)
@@ -116,7 +117,7 @@ class SceneFigures:
         self._program = self.best.program if self.best else scene.script.program
         self._policy: Policy = self.best.policy if self.best else HABIT_POLICY
         self._outcome = _outcome(
-            self._program, self._policy, self.max_attempts, self._sampling
+            self._program, self._policy, self.max_attempts, self.sampling
         )
         roomier = scene.with_room_for(self._outcome.places, self._program)
         if roomier is not scene:
@@ -141,7 +142,7 @@ class SceneFigures:
 
     @property
     def clean_success(self) -> float:
-        return min(self._settled(self._count(CleanSuccess())), self.success)
+        return min(self._settled(self.count(CleanSuccess())), self.success)
 
     @property
     def unresolved(self) -> float:
@@ -154,7 +155,7 @@ class SceneFigures:
     @cached_property
     def out(self) -> dict[str, float]:
         return {
-            each.name: self._settled(self._count(EndedOut(who)))
+            each.name: self._settled(self.count(EndedOut(who)))
             for who, each in enumerate(self.scene.party)
         }
 
@@ -206,8 +207,14 @@ class SceneFigures:
         lost = abs(1 - sum(self._ends.values()))
         return 1.0 if chance >= 1 - 2 * lost else chance
 
-    def _count(self, event: Hashable) -> float:
+    def count(self, event: Hashable) -> float:
+        """How often it comes in a run, on average."""
         return self._outcome.events.get(event, 0.0)
+
+    @cached_property
+    def details(self) -> Mapping[Hashable, float]:
+        """The counts of all events, from a second play."""
+        return self._outcome.details()
 
     # The values at the end.
 
@@ -368,7 +375,7 @@ class SceneFigures:
             Metric("frames", AVERAGE): self._by_step(FrameSpent),
         }
         for who, (name, chance) in enumerate(self.out.items()):
-            times = [self._count(WentOut(step, who)) for step in steps]
+            times = [self.count(WentOut(step, who)) for step in steps]
             # Unless somebody comes back, or began out, going out somewhere adds up to
             # ending out.
             found[
@@ -384,7 +391,7 @@ class SceneFigures:
         return found
 
     def _by_step(self, event: Callable[[str], Hashable]) -> list[float]:
-        return [self._count(event(step)) for step in self._script.steps]
+        return [self.count(event(step)) for step in self._script.steps]
 
     def _in_all_steps(self, event: Callable[[str], Hashable]) -> float:
         return sum(self._by_step(event))
@@ -392,7 +399,7 @@ class SceneFigures:
     def _has_many_leads(self, step: Step) -> bool:
         if step.who in (EACH, TOGETHER):
             return True
-        is_cut_short = any(self._count(WentOut(step.name, who)) for who in step.leads)
+        is_cut_short = any(self.count(WentOut(step.name, who)) for who in step.leads)
         return (
             step.repeats
             and len(step.leads) > 1

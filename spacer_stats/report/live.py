@@ -17,7 +17,7 @@ from ..base.files import PathLike, guarding_inputs
 from ..base.progress import quietly
 from ..base.words import percent, printable
 from ..checks.changes import RuleChange, changes_in_words
-from ..questions.play_scene import quick_result
+from ..questions.play_scene import Manner
 from ..rules import Rules, load_rules
 from ..scenes.loading import load_scene, offer_rules
 from . import sections
@@ -201,13 +201,13 @@ def _mends(report: Report, rules: Rules, suite: PathLike | None) -> None:
 
 def _scene(report: Report, path: PathLike, old: Rules, new: Rules) -> None:
     scene = offer_rules(path, new)
-    run = quick_result(scene, seed=report.seed)
+    run = Manner.quick(report.seed).result(scene)
     report.heading(f"Scene: {scene.name}")
     how_it_ends(report, run)
     if scene.keeps_own_rules:
         return
     with suppress(SpacerError):  # the scene may need something that the old rules lack
-        before = quick_result(load_scene(scene, rules=old), seed=report.seed)
+        before = Manner.quick(report.seed).result(load_scene(scene, rules=old))
         how_often = f"{percent(before.success)} of the time"
         if before.trials:
             how_often += " (sampled)"

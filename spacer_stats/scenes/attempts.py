@@ -8,6 +8,7 @@ from ..engines.program.expressions import ALWAYS, NEVER, Bound
 from ..engines.program.nodes import (
     Block,
     Cast,
+    Detail,
     Draw,
     Node,
     Note,
@@ -21,15 +22,15 @@ from .alone import Alone
 from .choices import Alternative, choose
 from .consequences import known_of_the_roll, numbers_of, time_passes
 from .endings import Reckoning
-from .events import DIFFICULTY, Acts, Attempted, GaveUp, Trying
+from .events import DIFFICULTY, Acted, Acts, Attempted, GaveUp, Teamed, Trying
 from .keywords import EACH, RANDOM
 from .luck import Luck
 from .names import LEAD
 from .rolled import EVERY_DEGREE
 from .stage import BEGIN, RUN_OUT, TRY, Stage
-from .teams import TEAM, Teams, crew_of
+from .teams import CREW, TEAM, Teams, crew_of
 from .terms import Lead
-from .throws import Throw
+from .throws import Throw, credited
 from .values import Who
 
 # What a lead who rolls alone needs, besides what their ATTEMPT says.
@@ -100,7 +101,11 @@ def rolling(
         numbers=numbers_of(step, lead),
         to_reach=[DIFFICULTY, retries.raised_by],
     )
-    return [*ready.block, *luck_of(stage, lead).rolling(throw, by_degree, on_paying)]
+    details = [Detail(Acted(), lead)]
+    if step.helpers:
+        details.append(Detail(Teamed(), CREW))
+    roll = luck_of(stage, lead).rolling(throw, credited(lead, by_degree), on_paying)
+    return [*ready.block, *details, *roll]
 
 
 def after_the_roll(stage: Stage, lead: Who, degree: int) -> Block:

@@ -80,13 +80,13 @@ class Endings:
     def end(self, step: str, ending: str) -> End:
         return End(step, ending, is_good=self.names.file.endings[ending].good)
 
-    def after(self, changed: Collection[Column], step: str) -> Block:
+    def bearing_on(self, changed: Collection[Column]) -> dict[str, Bound]:
         """The tests of those endings that these changes may have brought about."""
-        return [
-            when(test, [self.end(step, name)])
+        return {
+            name: test
             for name, test in self.tests.items()
             if not test.reads.isdisjoint(changed)
-        ]
+        }
 
     def before_play(self) -> Block:
         block = [when(test, [self.end("", name)]) for name, test in self.tests.items()]
@@ -152,7 +152,10 @@ class Endings:
 
     def _tests(self, reckoning: Reckoning, made: Sequence[Change]) -> Block:
         step = reckoning.step
-        endings = self.after(changed_by(made), step)
+        endings = [
+            when(test, [self.end(step, name)])
+            for name, test in self.bearing_on(changed_by(made)).items()
+        ]
         falls = {}
         for who in self._at_risk(made, reckoning.lead):
             falls[who] = self._has_fallen(who, reckoning.lead)

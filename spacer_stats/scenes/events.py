@@ -63,6 +63,50 @@ class CleanSuccess:
     """A good ending, with nobody out."""
 
 
+@dataclass(frozen=True)
+class Fought:
+    """A fight begins."""
+
+    step: str
+
+
+@dataclass(frozen=True)
+class Victory:
+    """A fight is won, or the scene ends well while it goes on."""
+
+    step: str
+
+
+# These are details. All but the last are counted for a character.
+
+
+@dataclass(frozen=True)
+class Acted:
+    """They lead a step's roll, or make a move."""
+
+
+@dataclass(frozen=True)
+class RolledOnce:
+    """They roll for a step or a move, with any reroll."""
+
+
+@dataclass(frozen=True)
+class Succeeded:
+    pass
+
+
+@dataclass(frozen=True)
+class Teamed:
+    """It is counted for the `Crew` that makes a roll."""
+
+
+@dataclass(frozen=True)
+class Outlasted:
+    """A fight goes on past its first round."""
+
+    step: str
+
+
 # These are told.
 
 

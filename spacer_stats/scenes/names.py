@@ -148,7 +148,8 @@ class Speaker:
         columns = names.columns(name, owner)
         target = Own(owner, name, columns) if isinstance(owner, Role) else columns[0]
         labels = tuple(map(names.label, columns))
-        return Change(target, written.sign, amount, names.allowed(name), labels)
+        by = self.lead if name in names.file.tracks else None
+        return Change(target, written.sign, amount, names.allowed(name), labels, by)
 
     # From text to an expression.
 

@@ -6,24 +6,21 @@ States far outnumber checks, so runs are grouped by the few values that bear on 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import combinations
 from typing import NamedTuple
 
 from ..base.words import listed
-from ..chance.degrees import PLAIN_SUCCESS
 from ..chance.metrics import ROUNDING
 from ..checks.rollers import Roller, roller_for
 from ..checks.situation import Capacity
-from ..engines import exact
-from ..engines.contests import Attempt
 from ..engines.program.expressions import ALWAYS, NEVER, Bound, reads_of
 from ..engines.program.nodes import ATTEMPT, Option, Touched
 from ..engines.runs import NOBODY, AnyRuns, Role, Runs, Source, Values
 from .choices import Choice, StepQuestion
 from .names import LEAD, Names
+from .prospects import Picking, Prospect, all_teams, prospects_on, unlike_teams
 from .retries import TriesSoFar
 from .steps import Step
-from .terms import REMEMBERED, Edge, Lead, Needs, Participant, Terms
+from .terms import REMEMBERED, Edge, Lead, Needs, Participant, Terms, on_a_retry
 from .values import Who
 
 # 1 if the lead has helpers at this attempt.
@@ -53,7 +50,8 @@ def crew_of(members: Sequence[str], lead: int, helpers: tuple[int, ...] = ()) ->
 class Team(NamedTuple):
     lead: int
     helpers: tuple[int, ...]
-    attempt: Attempt
+    prospect: Prospect
+    needs: Needs
 
 
 class Bearing(NamedTuple):
@@ -99,6 +97,7 @@ class Teams(StepQuestion):
         self._crew = cache(self._crew_of)
         self._habit = lru_cache(REMEMBERED)(self._habit_for)
         self._options = lru_cache(MENUS_REMEMBERED)(self._options_for)
+        self._prospects = prospects_on(terms)
         picks_anyone = lead == NOBODY or step.picks_helpers
         self.is_a_choice = picks_anyone and len(names.party) > 1
         super().__init__(step, TEAM, lead, self._all_that_it_reads())
@@ -174,10 +173,10 @@ class Teams(StepQuestion):
     # The teams in one group.
 
     def _habit_for(self, bearing: Bearing) -> Option:
-        return self._option(_likeliest(self._every_team(bearing)))
+        return self._option(_likeliest(self._teams(bearing, unlike_teams)))
 
     def _options_for(self, bearing: Bearing) -> tuple[Option, ...]:
-        teams = self._every_team(bearing)
+        teams = self._teams(bearing, all_teams)
         habit = _likeliest(teams)
         # Only "best" helpers are a choice. Under a cap, others are picked by habit.
         if not self.step.picks_helpers:
@@ -191,21 +190,22 @@ class Teams(StepQuestion):
             CREW: crew,
             LEAD: team.lead,
             HELPED: int(bool(team.helpers)),
-            ATTEMPT: team.attempt,
+            ATTEMPT: on_a_retry(team.prospect.first_try, team.needs),
         }
         return Option(crew, casts=tuple(casts.items()))
 
     def _crew_of(self, lead: int, helpers: tuple[int, ...]) -> Crew:
         return crew_of(self.names.members, lead, helpers)
 
-    def _every_team(self, bearing: Bearing) -> list[Team]:
+    def _teams(self, bearing: Bearing, picking: Picking) -> list[Team]:
         """Fewer helpers come first, then the earlier lead, then the earlier helpers."""
         now = self._circumstances(bearing)
         helpers = self._able_helpers(now)
         teams: list[Team] = []
         for lead in now.needs:
-            teams += self._teams_of(lead, helpers, now)
-        return sorted(teams, key=lambda team: (len(team.helpers), team.lead))
+            teams += self._teams_of(lead, helpers, now, picking)
+        teams.sort(key=lambda team: (len(team.helpers), team.lead, team.helpers))
+        return teams
 
     def _able_helpers(self, now: Circumstances) -> dict[int, Roller]:
         situation = self.terms.situation
@@ -218,18 +218,22 @@ class Teams(StepQuestion):
         return helpers
 
     def _teams_of(
-        self, lead: int, helpers: Mapping[int, Roller], now: Circumstances
+        self,
+        lead: int,
+        helpers: Mapping[int, Roller],
+        now: Circumstances,
+        picking: Picking,
     ) -> Iterator[Team]:
         sheet = self._leads[lead].sheet(now.known)
         bonus = self._leads[lead].bonus_dice(now.known)
-        others = [who for who in helpers if who != lead]
+        others = {who: each for who, each in helpers.items() if who != lead}
         if self.terms.situation.why_not(Capacity.BE_HELPED, sheet):
-            others = []
-        for size in self.step.team_sizes(len(others)):
-            for team in combinations(others, size):
-                rollers = [helpers[who] for who in team]
-                attempt = self.terms.attempt(sheet, rollers, bonus, now.needs[lead])
-                yield Team(lead, team, attempt)
+            others = {}
+        sizes = self.step.team_sizes(len(others))
+        needs = now.needs[lead]
+        teams = self._prospects.of(sheet, bonus, needs, others, sizes, picking)
+        for team, prospect in teams:
+            yield Team(lead, team, prospect, needs)
 
 
 def _likeliest(teams: list[Team]) -> Team:
@@ -237,7 +241,7 @@ def _likeliest(teams: list[Team]) -> Team:
     # A lone team needs no exact work.
     if len(teams) == 1:
         return teams[0]
-    chances = [sum(exact.degrees(team.attempt)[PLAIN_SUCCESS:]) for team in teams]
+    chances = [team.prospect.chance(team.needs) for team in teams]
     good_enough = max(chances) - ROUNDING
     are_good_enough = [chance >= good_enough for chance in chances]
     return teams[are_good_enough.index(True)]

@@ -125,12 +125,9 @@ class Terms:
             check = Check.of(situation, primary, helpers, opponent)
             first = check.attempt(needs.difficulty)
         # Only a check can be trivial, and a bare roll of the base die is none.
-        difficulty = None
-        if self.check and first.difficulty is not None:
-            difficulty = first.difficulty + needs.raised_by
-        needed = first.needed + needs.harder_by
+        difficulty = first.difficulty if self.check else None
         parts = _parts_of(check, needs) if self.shows else None
-        return first._replace(needed=needed, difficulty=difficulty, parts=parts)
+        return on_a_retry(first._replace(difficulty=difficulty, parts=parts), needs)
 
     def _new_situation(self, bonus: Dice, edge: Edge) -> Situation:
         given = {
@@ -168,6 +165,17 @@ class Terms:
         )
 
 
+def on_a_retry(first: Attempt, needs: Needs) -> Attempt:
+    """A first try, with what the retries have added to its needs."""
+    attempt = first._replace(needed=first.needed + needs.harder_by)
+    if first.difficulty is not None:
+        attempt = attempt._replace(difficulty=first.difficulty + needs.raised_by)
+    if first.parts:
+        parts = first.parts._replace(needed=first.parts.needed + needs.harder_by)
+        attempt = attempt._replace(parts=parts)
+    return attempt
+
+
 def _parts_of(check: Check, needs: Needs) -> Parts:
     base, added = check.lead.throws
     own = [(added, 1)]
@@ -178,7 +186,7 @@ def _parts_of(check: Check, needs: Needs) -> Parts:
         natural=_as_dice([(base, 1)]),
         added=_as_dice(own),
         against=_as_dice(opposing).plus(Dice(flat=check.help.raised_by)),
-        needed=(needs.difficulty or 0) + needs.harder_by,
+        needed=needs.difficulty or 0,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..chance.degrees import CRITICALS, DEGREES
+from ..chance.degrees import CRITICALS, DEGREES, PLAIN_SUCCESS
 from ..engines.program.building import added_up, compared
 from ..engines.program.expressions import Bound, Expression
 from ..engines.program.nodes import (
@@ -14,15 +14,17 @@ from ..engines.program.nodes import (
     Block,
     Cast,
     Change,
+    Detail,
     Node,
     Roll,
     Tell,
     when,
 )
 from ..engines.runs import MEMO, NOBODY, Column, Role
-from .events import Showed
+from .events import RolledOnce, Showed, Succeeded
 from .names import Extra, Refusal
 from .rolled import EVERY_DEGREE
+from .values import Who
 
 NUMBERS = ("total", "natural", "margin")
 IN_A_GROUP = Refusal("is unknown where everyone rolls alone, since each has their own")
@@ -91,6 +93,17 @@ class Throw(NamedTuple):
 
     def _telling(self, degree: int) -> Block:
         return [Tell(Showed(degree, self._total))] if self.numbers else []
+
+
+def credited(roller: Who, by_degree: Sequence[Block]) -> list[Block]:
+    """The blocks for the degree that stands, with the roll counted for its roller."""
+    blocks: list[Block] = []
+    for degree, block in enumerate(by_degree):
+        details = [Detail(RolledOnce(), roller)]
+        if degree >= PLAIN_SUCCESS:
+            details.append(Detail(Succeeded(), roller))
+        blocks.append([*details, *block])
+    return blocks
 
 
 def by_degree_in(role: Role, blocks: Sequence[Block]) -> Block:

@@ -8,7 +8,7 @@ from ..chance.intervals import LUCK
 from ..chance.metrics import FRAMES
 
 if TYPE_CHECKING:
-    from ..questions.play_scene import SceneResult
+    from ..questions.scene_result import SceneResult
 
 # Baselines store these words. A counter may share a name with an ending or an effect.
 OF_VALUE = "mean of "

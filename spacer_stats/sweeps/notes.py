@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..base.words import first_few
 
 if TYPE_CHECKING:
-    from ..questions.play_scene import SceneResult
+    from ..questions.scene_result import SceneResult
 
 # The column for the notes of a row that do not hold for every row.
 ROW_NOTE = "row_note"

@@ -3,88 +3,25 @@
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base import inputs
-from ..base.errors import unknown
 from ..base.files import PathLike
-from ..base.words import counted
 from ..base.workers import farmed_out
 from ..chance.intervals import wilson
 from ..chance.metrics import SETTING, UNRESOLVED, Metric, merged
-from ..checks.consequences import MAX_ATTEMPTS
 from ..engines.sampling import Sampling
-from ..questions.play_out import attempts_allowed
-from ..questions.play_scene import SceneResult, within
+from ..questions.play_scene import Manner
 from ..questions.table import NOTE, Table, table_of
 from ..rules import RulesLike
 from ..rules.loading import combinations_of, settings_words
 from ..rules.models import as_settings
-from ..scenes.keywords import BEST, HABIT
 from ..scenes.loading import PartyLike, load_scene, probe, require_no_idle_setting
 from ..scenes.scene import Recipe, Scene
 from .measure import Columns, columns_beside
 from .notes import Noted, ending_at_once, notes_of_some, row_notes, shared_notes
 from .sweep import setting_column
-
-# What a question about several plays of a scene takes, for the hint after a slip.
-ARGUMENTS = (
-    "rules",
-    "party",
-    "play",
-    "max_attempts",
-    "trials",
-    "precision",
-    "seed",
-    "threads",
-)
-
-
-class Manner(NamedTuple):
-    """How to play some scenes."""
-
-    sampling: Sampling | None = None
-    max_attempts: int = MAX_ATTEMPTS
-    play: str = HABIT
-
-    @classmethod
-    def of(
-        cls,
-        *,
-        play: str = HABIT,
-        max_attempts: int = MAX_ATTEMPTS,
-        trials: int | None = None,
-        precision: float | None = None,
-        seed: int | None = None,
-        threads: int | None = None,
-        **others: object,
-    ) -> Self:
-        if others:
-            raise unknown("argument", next(iter(others)), ARGUMENTS)
-        return cls(
-            sampling=Sampling.asked(trials, precision, seed, threads),
-            max_attempts=attempts_allowed(max_attempts),
-            play=inputs.named(play, (HABIT, BEST), "way to play"),
-        )
-
-    def result(
-        self, scene: Scene, change: Mapping[str, Any] | None = None
-    ) -> SceneResult:
-        changed = load_scene(scene, change)
-        return SceneResult(changed, self.sampling, self.max_attempts, self.play)
-
-    @property
-    def note(self) -> str:
-        if self.play != BEST:
-            return ""
-        return f"With best play{within(self.max_attempts)}."
-
-    @property
-    def cut_off_note(self) -> str:
-        attempts = counted(self.max_attempts, "attempt")
-        return f"Only what happens within {attempts} counts."
 
 
 class SceneRow(NamedTuple):
@@ -94,6 +31,7 @@ class SceneRow(NamedTuple):
     criticals: str
     notes: list[str]
     ends_at_once: bool
+    is_exact: bool
 
 
 def sweep_scene(
@@ -114,8 +52,8 @@ def sweep_scene(
         rules: A rule set in place of the scene's own.
         party: A party's file, or a list of characters, in place of the scene's own.
         executor: Workers to share the rows, such as a `ProcessPoolExecutor`.
-        **playing: `play`, `max_attempts`, `trials`, `precision`, `seed` and
-            `threads`, as for `play_scene`.
+        **playing: `play`, `max_attempts`, `trials`, `precision`, `seed`, `threads`
+            and `exact`, as for `play_scene`.
 
     Returns:
         A table with a row for each combination. It has a column for each setting,
@@ -172,6 +110,7 @@ def _row(how: Manner, recipe: Recipe) -> SceneRow:
         criticals=result.criticals,
         notes=result.notes,
         ends_at_once=ending_at_once(result) is not None,
+        is_exact=result.is_exact,
     )
 
 
@@ -180,7 +119,9 @@ def _table(
 ) -> Table:
     is_cut_off = [row.figures[Metric(UNRESOLVED.name)] > 0 for row in rows]
     metrics = _metrics(scene, rows, is_cut_off=any(is_cut_off))
-    figures = _figure_columns(metrics, rows, how.sampling)
+    is_exact = [row.is_exact for row in rows]
+    sampling = None if all(is_exact) else how.sampling or how.fallback
+    figures = _figure_columns(metrics, rows, sampling)
     varied = {
         key: setting_column([change[key] for change in changes]) for key in changes[0]
     }
@@ -193,7 +134,10 @@ def _table(
     if any(is_cut_off):
         trailing["cut_off"] = is_cut_off
     declared = metrics + [Metric(key, SETTING) for key in varied]
-    return table_of(declared, varied, figures, trailing, sampling=how.sampling)
+    table = table_of(declared, varied, figures, trailing, sampling=sampling)
+    if sampling:
+        table.loc[is_exact, ["trials", "seed"]] = None
+    return table
 
 
 def _metrics(scene: Scene, rows: list[SceneRow], *, is_cut_off: bool) -> list[Metric]:
@@ -221,7 +165,8 @@ def _figure_columns(
         values = np.array([figures.get(metric.name, 0.0) for figures in by_name])
         columns[metric.name] = values
         if sampling and metric.is_percentage:
-            low, high = wilson(values, sampling.trials)
+            is_exact = [row.is_exact for row in rows]
+            low, high = np.where(is_exact, values, wilson(values, sampling.trials))
             unknown_truth = np.full(len(rows), np.nan)
             columns |= columns_beside(metric.name, low, high, unknown_truth)
     return columns

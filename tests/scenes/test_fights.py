@@ -36,7 +36,7 @@ def test_the_ambush_is_sampled_and_too_large_to_be_exact():
     run = ss.play_scene(DATA / "ambush.toml", trials=100_000, seed=1)
     assert is_near(run.success, ANSWERS["ambush"]["success"], run.trials)
     with pytest.raises(ss.SpacerError, match=r"too large.*trials"):
-        ss.play_scene(run.scene)
+        ss.play_scene(run.scene, exact=True)
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -6,7 +6,7 @@ from ...chance.intervals import could_be_luck
 from ...chance.metrics import ROUNDING
 from ...checks.consequences import MAX_ATTEMPTS
 from ...engines.sampling import Sampling
-from ...questions.play_scene import SceneResult
+from ...questions.scene_result import SceneResult
 from ...questions.table import NOTE, table_of
 from ...rules import Rules
 from ...scenes.loading import load_scene

@@ -8,11 +8,11 @@ from ...base.errors import SpacerError
 from ...base.files import PathLike
 from ...chance.metrics import Metric
 from ...engines.sampling import Sampling
+from ...questions.play_scene import Manner
 from ...questions.table import Table, provenance, table_of
 from ...rules import Rules, RulesLike, load_rules
 from ...scenes.loading import PartyLike, is_a_scene, load_scene
 from ...scenes.scene import Scene
-from ...sweeps.scenes import Manner
 from . import actions, assistance, scores
 from .evidence import Finding, by_severity
 from .scenes import search_scene

@@ -11,13 +11,13 @@ from ...chance.degrees import CRITICALS, DEGREES, PLAIN_SUCCESS
 from ...chance.intervals import could_be_luck
 from ...chance.metrics import NOTICEABLE
 from ...engines.program.linking import first_alike
-from ...questions.play_scene import SceneResult
+from ...questions.play_scene import Manner
+from ...questions.scene_result import SceneResult
 from ...scenes.attempts import after_the_roll
 from ...scenes.loading import probe
 from ...scenes.rolled import EVERY_DEGREE
 from ...scenes.stage import Stage
 from ...scenes.steps import Step
-from ...sweeps.scenes import Manner
 from ..matters import setting
 from .evidence import Finding
 

@@ -10,8 +10,9 @@ from ...base.errors import SpacerError
 from ...base.progress import tracked
 from ...base.words import apart, listed, percent, spoken
 from ...chance.metrics import NOTICEABLE, ROUNDING
-from ...questions.play_scene import within
+from ...questions.play_scene import Manner
 from ...questions.scene_figures import best_play
+from ...questions.scene_result import within
 from ...questions.table import NOTE
 from ...scenes.choices import Choice
 from ...scenes.keywords import HABIT
@@ -19,7 +20,6 @@ from ...scenes.scene import Scene
 from ...scenes.teams import Crew
 from ...sweeps.notes import ending_at_once
 from ...sweeps.scenarios import CUT_OFF
-from ...sweeps.scenes import Manner
 from .costly_step import best_case, costliest
 from .evidence import Finding
 

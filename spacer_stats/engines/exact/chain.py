@@ -5,6 +5,7 @@ weights then go along the moves an attempt at a time, so loops and `max_attempts
 nothing special.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
@@ -12,17 +13,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ...base.progress import progress
+from ...base.progress import Advance, progress
 from ...chance.degrees import Floats, Integers
+from ...chance.intervals import LUCK
 from ..program.interpreter import Interpreter
 from ..runs import Place, Values
 from .runs import Origins, WeightedRuns
-from .states import States, grow, require_few_moves
+from .states import States, grow, most_moves, require_few_moves
 
 # A state with less weight than this is dropped.
 NEGLIGIBLE = 1e-21
 # Play stops when less than this is still going.
 ALL_BUT_OVER = 1e-16
+# So many states tell how many moves the others have.
+PROBE = 100
 
 
 class Arrival(NamedTuple):
@@ -96,6 +100,10 @@ class Rows:
         self.count += len(attempted.states)
         self.moves += matrix.nnz
 
+    @property
+    def moves_of_each(self) -> Values:
+        return np.diff(self._ends[: self.count + 1])
+
     def moved(self, weights: Floats, states: int) -> Floats:
         """The weight of each state, one attempt later."""
         parts = (
@@ -140,6 +148,7 @@ class Chain:
         self._unplayed = np.arange(1)
         self._ended = np.arange(0)
         self._noted: list[tuple[Integers, dict[Hashable, Floats]]] = []
+        self._next_look = 10 * PROBE
         self.visits, self.stopped = self._walk()
         self.rows.free_the_moves()
         self._add_up()
@@ -149,9 +158,9 @@ class Chain:
         visits = np.zeros(1)
         with progress("Playing", 1) as advance:
             # The way from the start to the first attempt is one more move.
-            for _ in range(self.max_attempts + 1):
+            for attempt in range(self.max_attempts + 1):
                 visits += weights
-                self._play_new_states(weights)
+                self._play_new_states(weights, advance, attempt == self.max_attempts)
                 weights = self.rows.moved(weights, self.states.count)
                 visits.resize(len(weights), refcheck=False)
                 ended = weights[self._ended]
@@ -167,18 +176,47 @@ class Chain:
         weights[self._ended] = visits[self._ended]
         return visits, weights
 
-    def _play_new_states(self, weights: Floats) -> None:
+    def _play_new_states(
+        self, weights: Floats, advance: Advance, is_the_last: bool
+    ) -> None:
         is_due = weights[self._unplayed] > 0
         known = self.states.count
-        for attempted in attempt_from(
-            self.states, self.interpreter, self._unplayed[is_due]
-        ):
+        due = self._unplayed[is_due]
+        for attempted in attempt_from(self.states, self.interpreter, due):
             self.rows.add(attempted, self.states.count)
             self._noted.append((attempted.states, attempted.events))
+            if not is_the_last:
+                self._look_ahead()
+            # One attempt may take long, and the bar must show all the same.
+            advance(0)
         new = np.arange(known, self.states.count)
         has_ended = self.states.have_ended(known)
         self._ended = np.concatenate([self._ended, new[has_ended]])
         self._unplayed = np.concatenate([self._unplayed[~is_due], new[~has_ended]])
+
+    def _look_ahead(self) -> None:
+        """Refuse at once if the states that still wait are sure to have too many moves.
+
+        A few of them, taken at random, tell how many the others have.
+        """
+        states = self.states
+        at_most = states.count - self.rows.count
+        moves_each = self.rows.moves / self.rows.count
+        if at_most < self._next_look or at_most * moves_each < most_moves():
+            return
+        self._next_look = 2 * at_most
+        is_waiting = ~states.have_ended()
+        is_waiting[self.rows.played] = False
+        waiting = np.flatnonzero(is_waiting)
+        if len(waiting) < PROBE:
+            return
+        probed = Rows()
+        some = np.random.default_rng(0).choice(waiting, PROBE, replace=False)
+        for attempted in attempt_from(states, self.interpreter, some):
+            probed.add(attempted, states.count)
+        moves = probed.moves_of_each
+        at_least = moves.mean() - LUCK * moves.std() / math.sqrt(PROBE)
+        require_few_moves(self.rows.moves + len(waiting) * at_least)
 
     def _add_up(self) -> None:
         for numbers, events in self._noted:

@@ -1,5 +1,6 @@
 """The chance of each order that some rolls can fall in, as for initiative."""
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
@@ -20,10 +21,24 @@ def chances_of_orders(dice: tuple[Dice, ...]) -> dict[Order, float] | None:
     """An order has the lots' places, the highest first. None if there are too many."""
     if len(dice) * sum(each.width for each in dice) > LARGEST_LADDER:
         return None
+    if _are_plainly_too_many(dice):
+        return None
     steps = _on_one_ladder(dice)
     anything = np.ones(steps.shape[1])
     orders = dict(islice(_orders((), anything, steps), limits.ORDERS + 1))
     return orders if len(orders) <= limits.ORDERS else None
+
+
+def _are_plainly_too_many(dice: tuple[Dice, ...]) -> bool:
+    """Lots that can all roll as many totals as they are can fall in any order."""
+    shared: set[int] | None = None
+    widest_first = sorted(dice, key=lambda each: -each.width)
+    for lots, each in enumerate(widest_first, start=1):
+        totals = set((np.flatnonzero(chances_of(each)) + each.lowest).tolist())
+        shared = totals if shared is None else shared & totals
+        if len(shared) >= lots and math.factorial(lots) > limits.ORDERS:
+            return True
+    return False
 
 
 def _on_one_ladder(dice: tuple[Dice, ...]) -> Floats:

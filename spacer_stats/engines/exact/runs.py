@@ -9,7 +9,7 @@ from ...chance.convolution import chances_of
 from ...chance.degrees import Floats, Integers
 from ...chance.dice import Dice
 from ..contests import Attempt
-from ..runs import MEMO, Column, Role, Roles, Runs, Values
+from ..runs import BYTE, MEMO, Column, Role, Roles, Runs, Values
 from .attempts import curve, degrees
 from .fingerprints import fingerprints, without_repeats
 from .orders import chances_of_orders
@@ -69,13 +69,15 @@ class WeightedRuns(Runs):
             return self.changed[column]
         if column in self.origins.columns:
             return self.origins.columns[column].take(self.origin, mode="wrap")
-        return np.zeros(len(self), np.int32)
+        return np.zeros(len(self), np.int8)
 
     def write(self, column: Column, values: Values, span: range) -> None:
+        # A round for twenty has a million runs, each with forty changed values.
+        kind = np.int8 if span[0] in BYTE and span[-1] in BYTE else np.int32
         if values.ndim:
-            self.changed[column] = np.asarray(values, np.int32)
+            self.changed[column] = np.asarray(values, kind)
         else:
-            self.changed[column] = np.full(len(self), values, np.int32)
+            self.changed[column] = np.full(len(self), values, kind)
 
     def take(self, chosen: Integers) -> Self:
         def pick(values: Values) -> Values:

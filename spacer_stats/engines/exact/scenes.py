@@ -1,7 +1,7 @@
 """A scene's program worked out exactly, with the final values of its columns."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -48,8 +48,16 @@ class Worked:
 
     def outcome(self) -> Outcome:
         return Outcome(
-            self.chain.places, dict(self.chain.events), self._totals, self._mean
+            places=self.chain.places,
+            events=dict(self.chain.events),
+            totals=self._totals,
+            mean=self._mean,
+            details=self._details,
         )
+
+    def _details(self) -> Mapping[Hashable, float]:
+        interpreter = Interpreter(self.program.detailed, self.policy)
+        return dict(Chain(interpreter, self.chain.max_attempts).events)
 
     def _mean(self, column: Column) -> float:
         """A count's mean is what each move adds, times how often it is made, so it

@@ -13,7 +13,7 @@ from ...base import limits
 from ...base.errors import TooLargeError
 from ...chance.degrees import Integers
 from ..program.program import Edition
-from ..runs import Place, Runs, Values, groups
+from ..runs import BYTE, Place, Runs, Values, groups
 from .fingerprints import fingerprints, multiplier, without_repeats
 from .runs import Origins, TooManyOutcomesError, WeightedRuns
 
@@ -28,21 +28,25 @@ _most = ContextVar("most states", default=limits.SCENE_STATES)
 def too_large(what: str) -> TooLargeError:
     error = TooLargeError(
         f"This scene is too large to work out exactly: it has {what}. "
-        "Give trials (--trials 1000000) to sample it."
+        "Give trials, such as 100000, to sample it."
     )
     error.what = what
     return error
 
 
-def require_few_moves(moves: int) -> None:
-    if moves > limits.SCENE_MOVES:
-        raise too_large(f"more than {limits.SCENE_MOVES:,} moves between its states")
+def most_moves() -> int:
+    return limits.SCENE_MOVES * _most.get() // limits.SCENE_STATES
+
+
+def require_few_moves(moves: float) -> None:
+    if moves > most_moves():
+        raise too_large(f"more than {most_moves():,} moves between its states")
 
 
 @contextmanager
 def at_most(states: int) -> Iterator[None]:
-    """A lower limit, for a caller who would sooner sample than wait."""
-    token = _most.set(states)
+    """Lower limits, for a caller who would sooner sample than wait."""
+    token = _most.set(min(states, _most.get()))
     try:
         yield
     finally:
@@ -55,6 +59,11 @@ def grow(array: NDArray[Any], size: int) -> None:
         array.resize(size + size // 8, refcheck=False)
 
 
+def _narrowed(values: Values) -> Values:
+    is_small = int(values.min()) in BYTE and int(values.max()) in BYTE
+    return values.astype(np.int8) if is_small else values
+
+
 class States:
     """A state is a place and the values of `columns`, where a forgotten memo is 0.
 
@@ -64,11 +73,9 @@ class States:
     def __init__(self, edition: Edition) -> None:
         self.edition = edition
         self.count = 1
-        self.most = min(
-            _most.get(),
-            limits.SCENE_STATES,
-            limits.SCENE_VALUES // max(len(edition.state), 1),
-        )
+        self._most_states = min(_most.get(), limits.SCENE_STATES)
+        room = limits.SCENE_VALUES // max(len(edition.state), 1)
+        self.most = min(self._most_states, room)
         self.places = {edition.start: 0}
         self.columns = {
             column: np.array([value], np.int32)
@@ -103,7 +110,10 @@ class States:
     def runs(self, place: Place, numbers: Integers) -> WeightedRuns:
         """A run in each of these states of one place."""
         size = len(numbers)
-        columns = {column: values[numbers] for column, values in self.columns.items()}
+        columns = {
+            column: _narrowed(values[numbers])
+            for column, values in self.columns.items()
+        }
         return WeightedRuns(
             Origins(columns, size, {}),
             np.arange(size),
@@ -165,14 +175,11 @@ class States:
             if column in self.columns
         }
         now |= dict.fromkeys(forgotten - self._forgotten_at(left), 0)
-        gains = {
-            column: values - runs.origins.columns[column].take(runs.origin, mode="wrap")
-            for column, values in now.items()
-        }
+        keys = self.key.take(origins, mode="wrap").take(runs.origin, mode="wrap")
+        for column, values in now.items():
+            old = runs.origins.columns[column].take(runs.origin, mode="wrap")
+            keys += fingerprints({column: np.subtract(values, old, dtype=np.int32)})
         number = self.places.setdefault(place, len(self.places))
-        keys = self.key.take(origins, mode="wrap").take(
-            runs.origin, mode="wrap"
-        ) + fingerprints(gains)
         keys += np.multiply([number - self.places[left]], PLACE_MULTIPLIER)
         found = self._find(keys)
         unknown = np.flatnonzero(found == EMPTY)
@@ -186,8 +193,10 @@ class States:
     def _add(self, place: Place, keys: Integers, runs: WeightedRuns) -> None:
         first = self.count
         self.count += len(keys)
+        if self.count > self._most_states:
+            raise too_large(f"more than {self._most_states:,} states")
         if self.count > self.most:
-            raise too_large(f"more than {self.most:,} states")
+            raise too_large(f"more than {limits.SCENE_VALUES:,} values in its states")
 
         def append(array: NDArray[Any], values: Values) -> None:
             grow(array, self.count)

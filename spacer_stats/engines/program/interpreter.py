@@ -13,6 +13,7 @@ import numpy as np
 
 from ..runs import AnyRuns, Own, Place, Runs, Values
 from .arithmetic import operated
+from .details import note_for_each, note_losses
 from .nodes import (
     ATTEMPT,
     NOTHING,
@@ -21,6 +22,7 @@ from .nodes import (
     Cast,
     Change,
     Decide,
+    Detail,
     Draw,
     End,
     Loop,
@@ -172,6 +174,9 @@ class Interpreter:
                 trail = runs.roles.get(TRAIL, frozenset())
                 has_come_round = node.where in trail
                 yield int(has_come_round), runs.cast({TRAIL: trail | {node.where}})
+            case Detail():
+                note_for_each(runs, node.event, node.whose, node.times.value(runs))
+                yield 0, runs
             case Tell():
                 if self.listener:
                     self.listener(node.event, runs)
@@ -242,6 +247,8 @@ class Interpreter:
                 raise change.amount.mistake(problem, runs)
         if self.listener:
             self.listener(Changed(change, highest), runs)
+        if self.edition.has_details:
+            note_losses(runs, change, new)
         runs.store(change.target, new, range(lowest, highest + 1))
 
 

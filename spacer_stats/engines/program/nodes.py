@@ -75,7 +75,7 @@ class Change(Node):
 
     The amount may have dice, and the result must be `allowed`. `labels` has the
     target's name for a reader: one for a column, or one for each character who may own
-    it.
+    it. If it is made `by` somebody, or by NOBODY, the details count what it takes off.
     """
 
     target: Column | Own
@@ -83,6 +83,7 @@ class Change(Node):
     amount: Bound
     allowed: range = ANY_NUMBER
     labels: tuple[str, ...] = ()
+    by: Role | int | None = None
 
     @property
     def is_to_a_memo(self) -> bool:
@@ -275,6 +276,22 @@ class Note(Node):
     @property
     def reads(self) -> Touched:
         return self.times.reads
+
+
+@dataclass(frozen=True)
+class Detail(Node):
+    """As a `Note`, but only where the details are asked for, since they cost time.
+
+    With `whose`, it is counted for that character, or whatever has that role.
+    """
+
+    event: Hashable
+    whose: Role | int | None = None
+    times: Bound = ALWAYS
+
+    @property
+    def reads(self) -> Touched:
+        return self.times.reads | Bound(self.whose or 0).reads
 
 
 @dataclass(frozen=True)

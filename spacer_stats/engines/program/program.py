@@ -38,6 +38,7 @@ class Edition(NamedTuple):
     closing: int
     state: dict[Column, int]
     attempts: frozenset[int]
+    has_details: bool = False
 
     def place_of(self, at: int, runs: Runs) -> Place:
         """Where these runs stand, if they stop at this node."""
@@ -189,6 +190,13 @@ class Program:
         )
 
     @cached_property
+    def detailed(self) -> Edition:
+        """It notes every event and every detail, and keeps no count."""
+        held = {at: self.whole.live[at] for at in [*self._pauses, *self.choices]}
+        purpose = Purpose(set(self.values), held, has_notes=True, has_details=True)
+        return self._edition(purpose, self._pauses)
+
+    @cached_property
     def tallied(self) -> list[Column]:
         """The counts that only ever gain a fixed number, so that their means need no
         column.
@@ -242,6 +250,7 @@ class Program:
                 for each in [*self.values, *sorted(live)]
             },
             attempts=frozenset(self._pauses) - {start, closing},
+            has_details=purpose.has_details,
         )
 
 

@@ -7,8 +7,20 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ..runs import MEMO, Column, Role
+from .expressions import Bound
 from .linking import Graph, breaks_a_loop
-from .nodes import NOTHING, Change, Decide, End, Node, Note, Pause, Tell, Touched
+from .nodes import (
+    NOTHING,
+    Change,
+    Decide,
+    Detail,
+    End,
+    Node,
+    Note,
+    Pause,
+    Tell,
+    Touched,
+)
 
 
 class Purpose(NamedTuple):
@@ -21,6 +33,7 @@ class Purpose(NamedTuple):
     held: Mapping[int, Touched]
     has_notes: bool = False
     has_story: bool = False
+    has_details: bool = False
 
 
 class Pruned(NamedTuple):
@@ -67,6 +80,8 @@ def prune(graph: Graph, purpose: Purpose) -> Pruned:
         else:
             stands_for[number] = number
             live[number] = _live_before(node, later) | purpose.held.get(number, NOTHING)
+            if purpose.has_details:
+                live[number] |= _read_for_details(node)
         if (stands_for[number], live[number]) != before:
             for each in earlier[number]:
                 if not is_waiting[each]:
@@ -84,6 +99,10 @@ def _acts(node: Node, later: Touched, purpose: Purpose) -> bool:
     match node:
         case Note():
             return purpose.has_notes and node.times.expression != 0
+        case Detail():
+            return purpose.has_details
+        case Change() if purpose.has_details and node.by is not None:
+            return True
         case Tell():
             return purpose.has_story
         case Pause() | End():
@@ -100,3 +119,11 @@ def _live_before(node: Node, later: Touched) -> Touched:
     if later and is_set_anew:
         later = later - node.writes
     return later.union(filter(is_a_memory, node.reads))
+
+
+def _read_for_details(node: Node) -> Touched:
+    """What a change takes off depends on the old value, and counts for its maker."""
+    if not isinstance(node, Change) or node.by is None:
+        return NOTHING
+    maker = Bound(node.by).reads
+    return maker.union(each for each in node.writes if is_a_memory(each))

@@ -11,6 +11,7 @@ from ...chance.degrees import PLAIN_SUCCESS, Integers, degrees_of
 from ...chance.dice import Dice
 from ..contests import Attempt
 from ..runs import (
+    BYTE,
     MOST_HOLDERS,
     NOBODY,
     TOTAL,
@@ -26,7 +27,6 @@ from .bits import Bits, Rolled
 from .rolling import roll_dice
 from .samplers import TotalSampler, sampler
 
-BYTE = range(-128, 128)
 # Above this share of the runs, a mask picks them out quicker than a list of their
 # places does.
 NEARLY_ALL = 0.85

@@ -141,12 +141,15 @@ class Sample:
             places={
                 place: count / trials for place, count in self._first.places.items()
             },
-            events={
-                event: count / trials for event, count in self._first.events.items()
-            },
+            events=self._averages(self._first),
             totals=self._totals,
             mean=self._mean,
+            details=lambda: self._averages(self._counts(self.program.detailed, [])),
         )
+
+    def _averages(self, counts: Counts) -> dict[Hashable, float]:
+        trials = self.sampling.trials
+        return {event: count / trials for event, count in counts.events.items()}
 
     def _totals(self, column: Column) -> Mapping[str, Mapping[int, float]]:
         counts = self._replayed if column in self.program.tallied else self._first

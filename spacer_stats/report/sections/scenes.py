@@ -10,8 +10,9 @@ from ...advice.matters import what_matters
 from ...base.errors import SpacerError
 from ...base.files import PathLike
 from ...base.words import percent, spoken
-from ...questions.play_scene import SceneResult, play_scene, quick_result
+from ...questions.play_scene import Manner, play_scene
 from ...questions.reading import distinct
+from ...questions.scene_result import SceneResult
 from ...questions.table import NOTE
 from ...scenes.keywords import BEST
 from ...scenes.loading import load_scene
@@ -44,7 +45,7 @@ def scene(report: Report, scene: PathLike | Scene) -> None:
         2
     """
     loaded = load_scene(scene)
-    run = quick_result(loaded, seed=report.seed, trials=report.trials)
+    run = Manner.quick(report.seed, report.trials).result(loaded)
     # The rest is exact if the run is.
     sampling: dict[str, Any] = {}
     if run.trials:

@@ -20,7 +20,7 @@ from ...engines.program.nodes import (
 )
 from ...engines.runs import MEMO, NOBODY, Column, Own, Role
 from ..endings import Endings, was_out, written_by
-from ..events import Settled, WentOut
+from ..events import Settled, Victory, WentOut
 from ..keywords import ALL_DOWN
 from ..names import Extra, Names, Refusal, Speaker
 from ..stage import LEAVE, Label, Stage
@@ -123,7 +123,10 @@ class Field:
     def ending(self, changes: Sequence[Change], has_fallen: Bound = ALWAYS) -> Block:
         """The tests of the endings, and of `all_down`, that some changes call for."""
         step = self.step.name
-        endings = self.endings.after(written_by(changes), step)
+        endings = [
+            when(test, self.going_to(name))
+            for name, test in self.endings.bearing_on(written_by(changes)).items()
+        ]
         party = sorted(self.at_risk(changes).intersection(self.fight.party.places))
         if not party:
             return [Tell(Settled()), *endings]
@@ -150,4 +153,12 @@ class Field:
         ]
 
     def won_if(self, test: Bound) -> Node:
-        return when(test, [Tell(Won()), self.stage.go(LEAVE)])
+        victory = Note(Victory(self.step.name))
+        return when(test, [victory, Tell(Won()), self.stage.go(LEAVE)])
+
+    def going_to(self, name: str) -> Block:
+        """To a step or an ending, while the fight goes on."""
+        way = self.stage.to(name)
+        if isinstance(way, End) and way.is_good:
+            return [Note(Victory(self.step.name)), way]
+        return [way]

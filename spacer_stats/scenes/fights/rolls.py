@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from ...chance.degrees import PLAIN_SUCCESS
 from ...engines.program.building import any_of
 from ...engines.program.expressions import NEVER, Bound
-from ...engines.program.nodes import Block, Cast, Note, Tell, ask
+from ...engines.program.nodes import Block, Cast, Detail, Note, Tell, ask
 from ...engines.runs import Role
 from ..alone import Alone
 from ..attempts import NEEDED
 from ..effects import Effects, WrittenChanges, changing, rows_changes
-from ..events import DIFFICULTY
+from ..events import DIFFICULTY, Acted
 from ..luck import Luck
 from ..move_schema import FOES, PARTY
 from ..names import Extra, Speaker
 from ..rolled import EVERY_DEGREE
 from ..terms import Lead, Participant
-from ..throws import Numbers, Throw, is_critical
+from ..throws import Numbers, Throw, credited, is_critical
 from .field import Field
 from .happenings import Made, Prepares, Says, Uses
 from .moves import Move
@@ -63,6 +63,7 @@ class MoveRoll:
         side = PARTY if mover.lead.holders == field.fight.party.places else FOES
         self.opening = [
             Note(Made(move.name, side)),
+            Detail(Acted(), mover.lead),
             Tell(Uses(move, mover.lead, target)),
         ]
         self.inherited = inherited or {}
@@ -98,7 +99,7 @@ class MoveRoll:
             ask(alone),
             Cast(DIFFICULTY, lead.difficulty or NEVER),
             Cast(NEEDED, alone.harder_by),
-            *luck.rolling(throw, by_degree),
+            *luck.rolling(throw, credited(self.roller.lead, by_degree)),
         ]
 
     def row(self, degree: int) -> Block:

@@ -9,8 +9,10 @@ from ...engines.program.nodes import (
     Block,
     Cast,
     Change,
+    Detail,
     Loop,
     Node,
+    Note,
     Rank,
     Tell,
     when,
@@ -20,6 +22,7 @@ from ..attempts import opening
 from ..choices import Alternative, Choice, choose
 from ..consequences import time_passes
 from ..endings import changes_in, written_by
+from ..events import Fought, Outlasted
 from ..move_schema import FOES, PARTY
 from ..stage import BEGIN, RUN_OUT, Label
 from .aims import MOVES, Aim
@@ -31,6 +34,8 @@ from .reactions import reaction_of
 
 # Each turn of a round has one of these, with the place of the fighter who takes it.
 IN_THE_ORDER = "fighter in the order of turns"
+# Reading the round in its place would give every round states of its own.
+IS_THE_FIRST_ROUND = Column("the first round", kind=MEMO)
 
 
 def fight_blocks(field: Field) -> dict[Label, Block]:
@@ -71,6 +76,8 @@ def _mustering(field: Field) -> Block:
         *field.remembering_who_is_out,
         *(Change(each, "=", ALWAYS) for each in reactions),
         Change(ROUND, "=", NEVER),
+        Change(IS_THE_FIRST_ROUND, "=", ALWAYS),
+        Note(Fought(field.step.name)),
     ]
 
 
@@ -109,11 +116,16 @@ def _a_round(field: Field) -> Block:
 
 def _after_a_round(field: Field) -> Block:
     step = field.step
+    another: Block = [
+        Detail(Outlasted(step.name), times=Bound(IS_THE_FIRST_ROUND)),
+        Change(IS_THE_FIRST_ROUND, "=", NEVER),
+        field.go("round"),
+    ]
     if step.table.rounds is None:
-        return [field.go("round")]
+        return another
     most = field.whole(step.table.rounds, f"{step.key}.rounds", NOBODY)
     is_the_last = compared(ROUND, ">=", most)
-    return [when(is_the_last, [field.stage.go(RUN_OUT)]), field.go("round")]
+    return [when(is_the_last, [field.stage.go(RUN_OUT)]), *another]
 
 
 def _a_turn(field: Field, side: Side, fighter: Role) -> Block:

@@ -102,7 +102,7 @@ class Uses:
                 following = self._follow_up(field.fight.every_move[to], use)
                 block.append(when(way.test, [*winning, following]))
             else:
-                block.append(when(way.test, [field.stage.to(to)]))
+                block.append(when(way.test, field.going_to(to)))
         return [*block, *winning, self.after]
 
     def _standing(self, use: Use, earlier: Sequence[Change]) -> list[Role]:

@@ -1,0 +1,107 @@
+"""A played scene's figures for each of its fights, and for each of its characters."""
+
+import math
+from collections.abc import Hashable
+
+from ..base.words import number, percent, spoken
+from ..chance.metrics import AVERAGE, ROUNDING, Metric
+from ..engines.program.details import Dealt, Lost, Whose
+from ..scenes.events import (
+    Acted,
+    Attempted,
+    Fought,
+    Reached,
+    RolledOnce,
+    Succeeded,
+    Teamed,
+    Victory,
+    WentOut,
+)
+from ..scenes.teams import Crew
+from .scene_figures import SceneFigures
+
+# For each figure, its value in each row.
+Figures = dict[Metric, list[float]]
+
+REACHED = Metric("reached")
+WON = Metric("won", more_is_better=True)
+ROUNDS = Metric("rounds", AVERAGE)
+GO_OUT = Metric("out", AVERAGE)
+OF_FIGHTS = (
+    "Won, rounds and out are for each time that the fight is fought. Out is how often "
+    "one of the party goes out in it, on average."
+)
+
+ACTS = Metric("acts", AVERAGE)
+ROLLS = Metric("rolls", AVERAGE)
+SUCCESSES = Metric("successes", AVERAGE)
+HELPS = Metric("helps", AVERAGE)
+ENDS_OUT = Metric("out")
+DEALT = "_dealt"
+LOST = "_lost"
+OF_CHARACTERS = (
+    "Out is the chance to be out at the end, and the rest are averages for one run. "
+    "To act is to lead a roll, to help or to make a move."
+)
+
+
+def fight_figures(run: SceneFigures) -> Figures:
+    """A fight that no run comes to has only its `reached`."""
+    figures: Figures = {REACHED: [], WON: [], ROUNDS: [], GO_OUT: []}
+    for name in run.scene.script.fights:
+        fought = run.count(Fought(name)) or math.nan
+        falls = sum(run.count(WentOut(name, who)) for who in range(len(run.out)))
+        figures[REACHED].append(_as_a_chance(run.count(Reached(name))))
+        figures[WON].append(_as_a_chance(run.count(Victory(name)) / fought))
+        figures[ROUNDS].append(run.count(Attempted(name)) / fought)
+        figures[GO_OUT].append(falls / fought)
+    return figures
+
+
+def _as_a_chance(share: float) -> float:
+    """Rounding error must not hide a certainty."""
+    return 1.0 if share > 1 - 100 * ROUNDING else share
+
+
+def fights_in_words(run: SceneFigures) -> list[str]:
+    figures = fight_figures(run)
+    sentences = []
+    for row, name in enumerate(run.scene.script.fights):
+        if figures[REACHED][row]:
+            rounds = number(figures[ROUNDS][row], 1)
+            sentences.append(
+                f"When {spoken(name)} is fought, the party wins "
+                f"{percent(figures[WON][row], 1)} of the time. On average it takes "
+                f"{rounds} {'round' if rounds == '1' else 'rounds'}."
+            )
+    return sentences
+
+
+def character_figures(run: SceneFigures) -> Figures:
+    everyone = range(len(run.out))
+
+    def of_each(event: Hashable) -> list[float]:
+        return [run.details.get(Whose(event, who), 0.0) for who in everyone]
+
+    helps = [_helps(run, who) for who in everyone]
+    figures = {
+        ACTS: [own + more for own, more in zip(of_each(Acted()), helps, strict=True)],
+        ROLLS: of_each(RolledOnce()),
+        SUCCESSES: of_each(Succeeded()),
+        HELPS: helps,
+        ENDS_OUT: list(run.out.values()),
+    }
+    for track in run.scene.file.tracks:
+        for ending, event in {DEALT: Dealt(track), LOST: Lost(track)}.items():
+            if any(of_each(event)):
+                figures[Metric(track + ending, AVERAGE)] = of_each(event)
+    return figures
+
+
+def _helps(run: SceneFigures, who: int) -> float:
+    total = 0.0
+    for counted, times in run.details.items():
+        match counted:
+            case Whose(Teamed(), Crew(helpers=helpers)) if who in helpers:
+                total += times
+    return total
