@@ -81,7 +81,7 @@ class Mending:
     @property
     def table(self) -> Table:
         mends = []
-        notes = list(self.notes)
+        notes = [*self.notes, *self.mender.heeded.notes]
         for finding in self.mender.findings.values():
             own = self.mends[finding.key]
             mends += own

@@ -9,7 +9,7 @@ from ..chance.degrees import DEGREES
 from ..rules import Rules
 from ..rules.loading import rules_from, written, written_key
 
-WORDING = ("name", "text", "degrees", "is_ruling", "frames_are_a_ruling")
+WORDING = ("name", "intended", "text", "degrees", "is_ruling", "frames_are_a_ruling")
 
 
 def as_lines(rules: Rules) -> list[str]:

@@ -58,7 +58,8 @@ def findings(
     scene: Path | str | None = None, out: Path | None = None, **given: Any
 ) -> None:
     """The balance problems of a rule set or a scene, most serious first."""
-    from ..questions.reading import caption
+    from ..questions.reading import caption, distinct
+    from ..questions.table import NOTE
     from ..scenes.loading import is_a_scene
 
     if scene is None and is_a_scene(given.get("source")):
@@ -80,6 +81,8 @@ def findings(
         texts.append("No findings.")
     if scene:
         texts.append(caption(table))
+    else:
+        texts += distinct(table, NOTE)
     say("\n\n".join(_paragraph(text) for text in texts if text))
 
 
@@ -130,7 +133,7 @@ def _house_rule_words(path: Path, result: "Together", notes: list[str]) -> str:
     verdict, *details = result.verdict
     lines.append(verdict)
     lines += [_item(f"-  {detail}") for detail in details]
-    lines += [_paragraph(note) for note in notes]
+    lines += [_paragraph(note) for note in (*notes, *result.notes)]
     return "\n".join(lines)
 
 
@@ -151,6 +154,7 @@ def _mending_words(mending: "Mending", most: int) -> str:
     else:
         parts.append("No findings.")
         parts += [_paragraph(note) for note in mending.notes]
+    parts += [_paragraph(note) for note in mending.mender.heeded.notes]
     return "\n\n".join(parts)
 
 

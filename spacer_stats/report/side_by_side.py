@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from .. import plots
-from ..advice.findings import findings
+from ..advice.findings import heeded_findings
+from ..advice.findings.evidence import Finding
 from ..balance import BalanceCheck
 from ..base.words import listed
 from ..chance.degrees import CRITICALS
@@ -88,8 +89,13 @@ def _trained(rules: Rules, table: pd.DataFrame) -> pd.DataFrame:
 def _summary(report: Report, entries: list[Entry], tables: list[pd.DataFrame]) -> None:
     rows = []
     reasons = []
+    notes = []
     for entry, table in zip(entries, tables, strict=True):
-        row = _summary_row(entry, table)
+        heeded = heeded_findings(entry.rules)
+        found = [each for each in heeded.unintended if not each.is_slight]
+        if heeded.note:
+            notes.append(f"{entry.rules.name}: {heeded.note}")
+        row = _summary_row(entry, table, found)
         rows.append(row)
         if pd.isna(row[HELPED]):
             reasons.append(f"Under {entry.rules.name}, {_why_no_team(entry.rules)}.")
@@ -107,11 +113,14 @@ def _summary(report: Report, entries: list[Entry], tables: list[pd.DataFrame]) -
         report.text(
             f"A dash is a team that the rules do not allow. {' '.join(reasons)}"
         )
+    for note in notes:
+        report.text(note)
 
 
-def _summary_row(entry: Entry, table: pd.DataFrame) -> dict[str, str | float]:
+def _summary_row(
+    entry: Entry, table: pd.DataFrame, found: list[Finding]
+) -> dict[str, str | float]:
     rules = entry.rules
-    found = findings(rules)
     by_helpers = _trained(rules, table).set_index("helper_count")["success"]
     alone = by_helpers[0]
     helped = by_helpers.get(TEAM, np.nan)
@@ -123,7 +132,7 @@ def _summary_row(entry: Entry, table: pd.DataFrame) -> dict[str, str | float]:
         HELPED: helped,
         "gain_from_help": helped - alone,
         "findings": len(found),
-        "most_serious": ", ".join(found["kind"].head(2)) or "none",
+        "most_serious": ", ".join(each.kind for each in found[:2]) or "none",
     }
     if entry.checked is not None:
         row["balance"] = "passed" if entry.checked else "FAILED"

@@ -313,6 +313,7 @@ def _is_every_setting(given: set[Keys], rules: Rules) -> bool:
     settings = rules.settings()
     del settings["name"]
     del settings["format_version"]
+    settings.pop("intended", None)
     return _keys_in(settings) <= given
 
 

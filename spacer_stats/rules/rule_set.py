@@ -327,11 +327,12 @@ class Rules(Settings):
     def changes_from(self, old: "Rules") -> list[tuple[str, Any, Any]]:
         """Each setting that differs, as (dotted key, old value, new value).
 
-        A value is None where that rule set has no such setting.
+        A value is None where that rule set has no such setting. The name, the format
+        and what is `intended` are no part of the game, and are left out.
         """
         changes = []
         for key, was, now in _changes_in(old.settings(), self.settings()):
-            if key not in ("name", "format_version"):
+            if key not in ("name", "format_version", "intended"):
                 changes.append((key, was, now))
         return changes
 

@@ -397,6 +397,8 @@ class Settings(Model):
     trivial_checks: bool = False
     sheets_print_totals: bool | None = None
     unsigned_skills: Annotated[str, one_of(["totals", "levels"])] | None = None
+    # Findings that are meant. Only advice reads them, so they move no figure.
+    intended: Several[str] | None = None
     statistics: Entries[str, str]
     modifiers: Entries[Score, DiceSetting]
     difficulties: Entries[str, Number] = ReadOnly()

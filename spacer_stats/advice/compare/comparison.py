@@ -11,12 +11,14 @@ from ...checks.changes import changes_in_words
 from ...checks.description import changed_settings
 from ...checks.rulings import every_crit_reading
 from ...engines.sampling import Sampling
-from ...questions.table import Table
+from ...questions.reading import distinct
+from ...questions.table import NOTE, UNSAID, Table
 from ...rules import Rules, RulesLike, load_rules
-from ...rules.loading import told_apart
+from ...rules.loading import told_apart, written
 from ...scenes.scene import Scene
 from ...sweeps.scenarios import SHIFT_HEADER, Scenario, Shift, worst_first
-from ..findings import search_rules
+from ..findings import SEARCHES, search_rules
+from ..findings.intended import heed
 from .permissions import changed_permissions
 from .probes import actions_to_probe
 from .repeats import merged_repeats
@@ -89,7 +91,8 @@ class Comparison(Readable):
         settings: A table of the settings that differ.
         permissions: A table of the changes in who may act, and what may be built.
         shifts: A table of every figure that moved, the largest shift first.
-        findings: A table of the findings that appear, worsen, ease or vanish.
+        findings: A table of the findings that appear, worsen, ease or vanish. One that
+            the new rules call `intended` is listed only if it eases or vanishes.
         questions: How many questions were put to both.
         scene: If one was given, `scene.table` has its figures under both.
 
@@ -109,7 +112,7 @@ class Comparison(Readable):
         self.new = new
         self.scene = scene
         self.changes = Table(changes_in_words(old, new), columns=CHANGES)
-        self.settings = Table(changed_settings(old, new), columns=SETTINGS)
+        self.settings = Table(_settings_rows(old, new), columns=SETTINGS)
         permissions = [each.text for each in changed_permissions(old, new)]
         self.permissions = Table({"change": permissions})
         self.questions = 0
@@ -203,9 +206,10 @@ class Comparison(Readable):
 
     def _lines_of_findings(self) -> list[str]:
         rows = [f"  {row.status}: {row.finding}" for row in self.findings.itertuples()]
+        notes = distinct(self.findings, NOTE)
         if not rows:
-            return ["No finding appears or vanishes."]
-        return ["Findings", *rows]
+            return ["No finding appears or vanishes.", *notes]
+        return ["Findings", *rows, *notes]
 
     def _lines_of_scene(self) -> list[str]:
         if self.scene:
@@ -217,6 +221,15 @@ class Comparison(Readable):
                 "Give one, as scene= or --scene."
             ]
         return []
+
+
+def _settings_rows(old: Rules, new: Rules) -> list[tuple[str, str, str]]:
+    rows = changed_settings(old, new)
+    was = written(list(old.intended or ()))
+    now = written(list(new.intended or ()))
+    if was != now:
+        rows.append(("intended", was, now))
+    return rows
 
 
 def _shifts_table(shifts: list[Shift]) -> Table:
@@ -237,14 +250,20 @@ def _shifts_table(shifts: list[Shift]) -> Table:
 
 
 def changed_findings(old: Rules, new: Rules) -> Table:
-    """A finding vanishes only if none of its trouble is left. Otherwise it eases."""
+    """A finding vanishes only if none of its trouble is left. Otherwise it eases.
+
+    An intended one neither appears nor worsens, but its loss is worth telling.
+    """
     before = {each.key: each for each in search_rules(old)}
     after = {each.key: each for each in search_rules(new)}
     was_listed = [key for key, each in before.items() if not each.is_slight]
     is_listed = [key for key, each in after.items() if not each.is_slight]
 
-    changes = [("appears", after[key]) for key in is_listed if key not in was_listed]
-    for key in is_listed:
+    heeded = heed(new.intended, list(after.values()), SEARCHES)
+    unwanted = [each.key for each in heeded.unintended if not each.is_slight]
+
+    changes = [("appears", after[key]) for key in unwanted if key not in was_listed]
+    for key in unwanted:
         if key in was_listed and after[key].outdoes(before[key]):
             changes.append(("worsens", after[key]))
     for key in was_listed:
@@ -256,4 +275,8 @@ def changed_findings(old: Rules, new: Rules) -> Table:
         (status, each.severity, each.kind, each.subject, each.sentence)
         for status, each in changes
     ]
-    return Table(rows, columns=["status", "severity", "kind", "subject", "finding"])
+    table = Table(rows, columns=["status", "severity", "kind", "subject", "finding"])
+    if heeded.note:
+        table[NOTE] = heeded.note
+        table.attrs[UNSAID] = {NOTE: heeded.note}  # in case it has no rows
+    return table

@@ -8,13 +8,14 @@ from ...base.errors import SpacerError
 from ...base.files import PathLike
 from ...chance.metrics import Metric
 from ...engines.sampling import Sampling
-from ...questions.table import Table, provenance, table_of
+from ...questions.table import NOTE, Table, provenance, table_of
 from ...rules import Rules, RulesLike, load_rules
 from ...scenes.loading import PartyLike, is_a_scene, load_scene
 from ...scenes.scene import Scene
 from ...sweeps.scenes import Manner
 from . import actions, assistance, scores
 from .evidence import Finding, by_severity
+from .intended import Heeded, heed
 from .scenes import search_scene
 
 SEARCHES = {
@@ -47,7 +48,8 @@ def findings(
 
     Returns:
         A table with a row for each `finding`, the most serious first. `size` is the
-        chance that is at stake.
+        chance that is at stake. Those that the rules call `intended` are left out,
+        and named in the `note`.
 
     Example:
         >>> import spacer_stats as ss
@@ -70,7 +72,11 @@ def findings(
 
 def rules_findings(rules: RulesLike) -> Table:
     rules = load_rules(rules)
-    return findings_table(search_rules(rules), provenance(rules))
+    heeded = heeded_findings(rules)
+    about = provenance(rules)
+    if heeded.note:
+        about[NOTE] = heeded.note
+    return findings_table(heeded.unintended, about)
 
 
 def scene_findings(
@@ -92,6 +98,11 @@ def search_rules(rules: Rules) -> list[Finding]:
     for search in SEARCHES.values():
         found += search(rules)
     return by_severity(found)
+
+
+def heeded_findings(rules: Rules) -> Heeded:
+    """All that the search finds, parted by what these rules say is intended."""
+    return heed(rules.intended, search_rules(rules), SEARCHES)
 
 
 def findings_table(

@@ -10,7 +10,7 @@ from ...base.words import number
 from ...chance.degrees import Floats
 from ...rules import Rules, load_rules
 from ...rules.loading import written
-from ..findings import SEARCHES, search_rules
+from ..findings import SEARCHES, heeded_findings
 from ..findings.evidence import Finding
 from . import actions, assistance, modifiers
 from .disturbance import EverydayOdds
@@ -31,8 +31,8 @@ LEVERS = {
 WORSE = 0.05
 
 
-def _listed_findings(rules: Rules) -> list[Finding]:
-    return [each for each in search_rules(rules) if not each.is_slight]
+def _listed(found: list[Finding]) -> list[Finding]:
+    return [each for each in found if not each.is_slight]
 
 
 class ChangedRules:
@@ -53,7 +53,7 @@ class ChangedRules:
 
     @cached_property
     def _findings(self) -> list[Finding]:
-        return _listed_findings(self.rules)
+        return _listed(heeded_findings(self.rules).unintended)
 
     @cached_property
     def brings(self) -> list[Finding]:
@@ -130,7 +130,8 @@ class Mender:
     ) -> None:
         self.rules = rules
         self.allows = allows
-        self.findings = {each.key: each for each in _listed_findings(rules)}
+        self.heeded = heeded_findings(rules)
+        self.findings = {each.key: each for each in _listed(self.heeded.unintended)}
         # The findings with a mend that `allows` ruled out.
         self.refused: set[tuple[str, str]] = set()
         self._tried: dict[str, ChangedRules] = {}

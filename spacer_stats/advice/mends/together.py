@@ -10,7 +10,6 @@ from ...base.words import counted, printable, wrapped
 from ...rules import Rules, load_rules
 from ...rules.formats import FORMAT_VERSION
 from ...rules.loading import leaves, overrides_between, written, written_key
-from ..findings import search_rules
 from ..findings.evidence import Finding
 from .levers import Proposal
 from .search import Mend, Mender
@@ -26,6 +25,7 @@ class Together(NamedTuple):
     gone: list[Finding]
     left: list[Finding]
     eased: list[Finding]  # what remains of those that are gone, too slight to list
+    notes: list[str]  # on what is intended
 
     @property
     def verdict(self) -> list[str]:
@@ -75,7 +75,8 @@ def together(first: Mender, allows: Callable[[list[Proposal]], bool]) -> Togethe
         now.rules,
         gone=[first.findings[key] for key in gone],
         left=list(now.findings.values()),
-        eased=[each for each in search_rules(now.rules) if each.key in gone],
+        eased=[each for each in now.heeded.unintended if each.key in gone],
+        notes=now.heeded.notes,
     )
 
 
@@ -158,7 +159,7 @@ def house_rule(
     lines += [_setting_line(path, value) for path, value in unclaimed.items()]
     lines += paragraphs
     lines.append("")
-    for note in (*notes, *result.verdict):
+    for note in (*notes, *result.verdict, *result.notes):
         lines += _comment(note)
     return "\n".join(lines) + "\n"
 
