@@ -79,6 +79,19 @@ def uneven_steps(rules, subject, text):
 
 
 def help_hurts(rules, subject, text):
+    assert "team of" in text or "helper lowers" in text
+    if "team of" in text:
+        size, helper, score, difficulty, before, after = read(
+            rf"team of (\d) .* score (\d+), lowers score (\d+)'s .* (\d+) from {CHANCE} to {CHANCE}",
+            text,
+        )
+        alone, helped = (chance(rules, score, difficulty, [helper] * each) for each in (0, size))
+        assert (shows(before, alone), shows(after, helped), helped < alone) == (True,) * 3
+    if "helper lowers" in text:
+        one_helper_hurts(rules, text)
+
+
+def one_helper_hurts(rules, text):
     helper, score, difficulty, before, after = read(
         rf"score-(\d+) helper lowers score (\d+)'s chance at difficulty (\d+) from {CHANCE} to {CHANCE}", text
     )
