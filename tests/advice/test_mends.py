@@ -117,10 +117,14 @@ def test_no_mend_of_a_house_rule_brings_back_what_another_mended(game):
 
 
 def test_a_house_rule_drops_a_mend_that_a_later_one_makes_needless(game):
-    # Barring novices stops the crowds, but so does the mode of help that then stops the criticals.
+    # Barring novices stops the crowds, but so does the end of all help, which then stops the criticals.
     rules = game("modifiers = { 0 = 0, 1 = 2, 2 = 2 }", "criticals.success_margin = 5", each_helper_adds(7))
-    assert ss.mend(rules)["settings"][0] == {"assistance.min_helper_score": 1}
-    assert made_together(rules) == [{"assistance.mode": "majority"}]
+    bar = {"assistance.min_helper_score": 1}
+    no_help = {"assistance.max_helpers": 0}
+    assert ss.mend(rules)["settings"][0] == bar
+    assert made_together(rules, lambda settings: all(each in (bar, no_help) for each in settings)) == [
+        no_help
+    ]
 
 
 def test_the_mends_of_a_house_rule_must_keep_the_targets_together(game):

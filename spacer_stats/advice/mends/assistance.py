@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...base.words import counted, listed
 from ...chance.degrees import DEGREES
+from ...chance.dice import Dice
 from ...checks.modes import help_in
 from ...rules import Rules
 from ...rules.loading import laid_over
@@ -13,9 +14,9 @@ from ...sweeps.typical import (
     trained_score,
     usual_difficulties,
 )
-from ..findings.assistance import TEAM
+from ..findings.assistance import LARGEST_TEAM, TEAM
 from ..findings.evidence import Fact, Finding
-from .levers import Lever, Proposal, amounts_to_try, only
+from .levers import HARDER, Lever, Proposal, amounts_to_try, only
 
 
 def fewer_crowds(rules: Rules, _: Finding) -> Iterator[Lever]:
@@ -25,6 +26,8 @@ def fewer_crowds(rules: Rules, _: Finding) -> Iterator[Lever]:
 
 def safer_help(rules: Rules, _: Finding) -> Iterator[Lever]:
     yield from _cheaper_helpers(rules)
+    yield _ceilings_on_cost(rules)
+    yield _smaller_teams(rules, LARGEST_TEAM)
     yield _least_scores(rules)
     yield _harmless_aid(rules)
     yield from _other_modes(rules)
@@ -40,7 +43,9 @@ def rarer_criticals(rules: Rules, finding: Finding) -> Iterator[Lever]:
 
 def _weaker_help(rules: Rules) -> Iterator[Lever]:
     yield from _costlier_helpers(rules)
-    yield _smaller_teams(rules)
+    yield _smaller_teams(rules, TEAM)
+    yield _moved_aid(rules, HARDER)
+    yield _moved_bonus(rules, HARDER)
     if rules.assistance and rules.assistance.mode == "aid":
         words = "Count only the best aid and the worst."
         yield only(words, {"assistance.aid.stacks": False})
@@ -94,8 +99,53 @@ def _cheaper_helpers(rules: Rules) -> Iterator[Lever]:
     yield [_costing([costs[0] - less, *later]) for less in amounts]
 
 
-def _smaller_teams(rules: Rules) -> Lever:
-    most = rules.most_helpers(plain_check(rules), TEAM)
+def _ceilings_on_cost(rules: Rules) -> Lever:
+    """Where later helpers cost more than the first, bring the dearest down."""
+    costs = _helper_costs(rules)
+    lever = []
+    for more in reversed([0, *amounts_to_try(rules)]):
+        if costs and costs[0] + more < max(costs):
+            lowered = [min(cost, costs[0] + more) for cost in costs]
+            is_level = len(set(lowered)) == 1
+            lever.append(_costing(lowered[:1] if is_level else lowered))
+    return lever
+
+
+def _moved_aid(rules: Rules, way: int) -> Lever:
+    """Another difficulty for a helper's own roll."""
+    assistance = rules.assistance
+    if not assistance or assistance.mode != "aid" or not assistance.aid:
+        return []
+    now = rules.difficulty(assistance.aid.difficulty)
+    trained_roll = rules.base_die.plus(rules.modifier_by_score[trained_score(rules)])
+    return [
+        Proposal(
+            f"Let a helper roll against difficulty {difficulty}.",
+            {"assistance.aid.difficulty": difficulty},
+            # Out of a trained helper's reach, it all but switches help off.
+            is_last_resort=way == HARDER and difficulty > trained_roll.highest,
+        )
+        for difficulty in [now - way * amount for amount in amounts_to_try(rules)]
+    ]
+
+
+def _moved_bonus(rules: Rules, way: int) -> Lever:
+    """Another bonus from each helper, where that is a plain number."""
+    assistance = rules.assistance
+    if not assistance or assistance.mode != "bonus":
+        return []
+    now = assistance.bonus
+    if not isinstance(now, Dice) or now.terms:
+        return []
+    return [
+        Proposal(f"Let each helper add {bonus}.", {"assistance.bonus": bonus})
+        for bonus in [now.flat + way * amount for amount in amounts_to_try(rules)]
+        if bonus > 0
+    ]
+
+
+def _smaller_teams(rules: Rules, than: int) -> Lever:
+    most = rules.most_helpers(plain_check(rules), than)
     lever = []
     for cap in reversed(range(1, most)):
         words = f"Allow at most {counted(cap, 'helper')}."

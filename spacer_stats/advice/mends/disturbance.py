@@ -20,6 +20,7 @@ from ...rules import Rules
 from ...sweeps import typical
 from ...sweeps.grid import Lineup
 from ...sweeps.measure import QUICK_STATES, measure
+from ..findings.assistance import LARGEST_TEAM, TEAM
 
 FIRST_TRY = [CURVE["success"], CURVE["critical_success"], CURVE["critical_failure"]]
 MOST_SCORES = 4
@@ -41,9 +42,9 @@ class EverydayOdds:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.difficulties = typical.usual_difficulties(rules)
         keys = [typical.plain_check(rules), *rules.actions]
         self.questions = {key: list(_everyday_checks(rules, key)) for key in keys}
+        self.usual_difficulties = typical.usual_difficulties(rules)
         self.general = _general_settings(rules)
         self.before = {key: self._chances(key, rules) for key in self.questions}
 
@@ -60,13 +61,22 @@ class EverydayOdds:
                 shifts.append(abs(after - before).round(12))
         return np.concatenate(shifts)
 
+    def largest_shift_alone(self, shifts: Floats) -> float:
+        """The largest of those `shifts` for a plain check that nobody helps with."""
+        key = typical.plain_check(self.rules)
+        is_alone = [not check.helpers for check in self.questions[key]]
+        # The plain check's chances come first.
+        plain = shifts[: len(self.before[key])]
+        by_question = plain.reshape(len(FIRST_TRY), len(is_alone), -1)
+        return float(by_question[:, is_alone].max())
+
     def _chances(self, key: str, rules: Rules) -> Floats:
         """Those of the first try and then, with retries, of success in the end.
 
         What may not be tried has no chance.
         """
         _, action = self.rules.action(key)
-        difficulties: list[int | None] = list(self.difficulties)
+        difficulties: list[int | None] = list(self._difficulties(key, rules))
         if action.opponent_rolls or action.difficulty is not None:
             difficulties = [None]
         allowed = self._allowed_lineups(key, rules, difficulties)
@@ -88,6 +98,21 @@ class EverydayOdds:
             in_the_end[place] = _succeeded(retries_of(lineup.check, hardest))
         return np.concatenate([first_try.ravel(), in_the_end])
 
+    def _difficulties(self, key: str, rules: Rules) -> list[int]:
+        """The usual ones. The plain check has every other named one too.
+
+        A name is looked up afresh, so that a change to its number shows.
+        """
+        usual = self.usual_difficulties
+        difficulties = list(usual)
+        for name, was in self.rules.difficulties.items():
+            now = rules.difficulties.get(name, was)
+            if was in usual and now != was:
+                difficulties[usual.index(was)] = now
+            elif was not in usual and key not in self.rules.actions:
+                difficulties.append(now)
+        return difficulties
+
     def _allowed_lineups(
         self, key: str, rules: Rules, difficulties: list[int | None]
     ) -> dict[int, Lineup]:
@@ -99,7 +124,12 @@ class EverydayOdds:
         rival = typical.average_score(self.rules) if action.opponent_rolls else None
         if rival is not None and rival not in rules.scores:
             return {}
-        situations = {}
+        plain = Situation(key, rules, Options())
+        opponent = plain.opponent(rival)
+        numbers = [plain.difficulty(each, bool(opponent)) for each in difficulties]
+        able = set(rules.helper_scores(key, rules.scores))
+        most = rules.most_helpers(key)
+        situations: dict[tuple[str, ...], Situation] = {(): plain}
         lineups = {}
         for place, (score, helpers, conditions) in enumerate(self.questions[key]):
             if score not in rules.scores:
@@ -108,11 +138,7 @@ class EverydayOdds:
                 options = Options(conditions=conditions)
                 situations[conditions] = Situation(key, rules, options)
             situation = situations[conditions]
-            existing = [each for each in helpers if each in rules.scores]
-            team = rules.helper_scores(key, existing)[: rules.most_helpers(key)]
-            opponent = situation.opponent(rival)
-            is_opposed = bool(opponent)
-            numbers = [situation.difficulty(each, is_opposed) for each in difficulties]
+            team = [each for each in helpers if each in able][:most]
             if check := _allowed_check(situation, score, team, opponent):
                 lineups[place] = Lineup(check, numbers)
         return lineups
@@ -120,11 +146,9 @@ class EverydayOdds:
 
 def _everyday_checks(rules: Rules, key: str) -> Iterator[EverydayCheck]:
     _, action = rules.action(key)
-    if key in rules.actions:
-        scores = typical.spread_out(typical.legal_steps(rules), MOST_SCORES)
-    else:
-        # A change to one modifier must show somewhere, so this has every score.
-        scores = typical.charted_scores(rules)
+    few_scores = typical.spread_out(typical.legal_steps(rules), MOST_SCORES)
+    # A change to one modifier must show somewhere, so the plain check has every score.
+    scores = few_scores if key in rules.actions else typical.charted_scores(rules)
     named = set()
     for modifier in action.modifiers:
         named |= {modifier.when, modifier.unless}
@@ -132,9 +156,16 @@ def _everyday_checks(rules: Rules, key: str) -> Iterator[EverydayCheck]:
     weakest = typical.legal_scores(rules)[0]
     for conditions in [(), *telling_conditions]:
         for score in scores:
-            teams = [(), (weakest,), (score,), (score, score, score)]
+            teams = [(), (weakest,), (score,), (score,) * TEAM]
             for helpers in dict.fromkeys(teams):
                 yield EverydayCheck(score, helpers, conditions)
+    if key in rules.actions:
+        return
+    # So must a change to one size of team.
+    for size in range(2, rules.most_helpers(key, LARGEST_TEAM) + 1):
+        if size != TEAM:
+            for score in few_scores:
+                yield EverydayCheck(score, (score,) * size, conditions=())
 
 
 def _allowed_check(

@@ -13,6 +13,9 @@ from ...sweeps.typical import usual_difficulties
 MOST_UNDONE = 20
 # In fifths of the step between the usual difficulties. On a d20 they are as written.
 AMOUNTS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30)
+# The two ways to move a number, as the sign of what that does for a roll.
+EASIER = 1
+HARDER = -1
 
 
 class Proposal(NamedTuple):

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from ...base.errors import SpacerError
 from ...base.words import number
 from ...chance.degrees import Floats
+from ...chance.metrics import ROUNDING
 from ...rules import Rules, load_rules
 from ...rules.loading import written
 from ..findings import SEARCHES, heeded_findings
+from ..findings.assistance import still_hurts
 from ..findings.evidence import Finding
 from . import actions, assistance, modifiers
 from .disturbance import EverydayOdds
@@ -29,6 +31,8 @@ LEVERS = {
 }
 # A finding has worsened if the chance at stake has grown by this much.
 WORSE = 0.05
+# The cure for one of these is apt to bring on another, so their mends are weighed.
+ABOUT_HELP = ("crowds win", "help hurts", "criticals swell")
 
 
 def _listed(found: list[Finding]) -> list[Finding]:
@@ -72,6 +76,17 @@ class ChangedRules:
         staying = [each for each in self._findings if each not in self.brings]
         return [each for each in staying if each.size >= before[each.key].size + WORSE]
 
+    @property
+    def harm_to_help(self) -> float:
+        """The most that it adds to what is at stake in any finding about help."""
+        before = {each.key: each.size for each in self.mender.heeded.unintended}
+        growths = [
+            each.size - before.get(each.key, 0)
+            for each in self._findings
+            if each.kind in ABOUT_HELP
+        ]
+        return max(growths, default=0)
+
     def left_of(self, finding: Finding) -> Finding | None:
         """What remains of a finding, however slight."""
         search = SEARCHES[finding.kind]
@@ -100,6 +115,19 @@ class Mend(NamedTuple):
     @property
     def brings_as_serious(self) -> bool:
         return any(each.rank <= self.finding.rank for each in self.trial.brings)
+
+    @property
+    def does_more_harm(self) -> bool:
+        """Whether a mend of help costs more than it cures.
+
+        It may move the odds of those who have no help, or make help worse in another
+        way. Like the cure, either is taken where it is largest.
+        """
+        if self.finding.kind not in ABOUT_HELP:
+            return False
+        cure = self.finding.size - (self.left.size if self.left else 0)
+        harm_alone = self.trial.mender.odds.largest_shift_alone(self.trial.shifts)
+        return max(harm_alone, self.trial.harm_to_help) > cure + ROUNDING
 
     @property
     def words(self) -> str:
@@ -134,6 +162,8 @@ class Mender:
         self.findings = {each.key: each for each in _listed(self.heeded.unintended)}
         # The findings with a mend that `allows` ruled out.
         self.refused: set[tuple[str, str]] = set()
+        # Those with one that did more harm than it cured.
+        self.harmful: set[tuple[str, str]] = set()
         self._tried: dict[str, ChangedRules] = {}
 
     @cached_property
@@ -159,7 +189,9 @@ class Mender:
                     found.append(mend)
             found.sort(key=lambda mend: round(mend.disturbance, 12))
             for mend in found:
-                if mend.brings_as_serious:
+                if mend.does_more_harm:
+                    self.harmful.add(finding.key)
+                elif mend.brings_as_serious:
                     costly.append(mend)
                 else:
                     yield mend
@@ -168,6 +200,8 @@ class Mender:
     def why_none(self, finding: Finding) -> str:
         if finding.key in self.refused:
             return "No mend was found that keeps the suite's targets"
+        if finding.key in self.harmful:
+            return "No mend was found that cures more than it harms"
         return "No mend was found"
 
     def _working(
@@ -183,6 +217,9 @@ class Mender:
         for change in lever:
             with suppress(SpacerError):  # a change may not fit these rules
                 trial = self._changed_by(change)
+                # Most changes fail on one question, which spares asking of every team.
+                if finding.kind == "help hurts" and still_hurts(trial.rules, finding):
+                    continue
                 left = trial.left_of(finding)
                 if left and not left.is_slight:
                     continue
