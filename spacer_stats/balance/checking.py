@@ -158,18 +158,21 @@ def watched(
                 scenes.append(scene)
                 found |= scene.figures
             else:
-                found |= _grid_figures(watch, suite, rules)
+                lineups = watch.grid(suite.characters, rules).lineups(rules)
+                found |= grid_figures(lineups, watch.max_attempts, rules)
     return Watched(found, scenes)
 
 
-def _grid_figures(watch: Watch, suite: Suite, rules: Rules) -> Figures:
+def grid_figures(
+    lineups: Iterable[Lineup], max_attempts: int | None, rules: Rules
+) -> Figures:
     def action_of(lineup: Lineup) -> str:
         return lineup.check.situation.key
 
     found: Figures = {}
-    for action, lineups in groupby(watch.lineups(suite.characters, rules), action_of):
+    for action, its_own in groupby(lineups, action_of):
         metrics = watched_metrics(action, rules)
-        found |= figures(list(lineups), metrics, watch.max_attempts)
+        found |= figures(list(its_own), metrics, max_attempts)
     return found
 
 

@@ -29,7 +29,7 @@ from ..rules.models import (
 )
 from ..rules.schema import one_of
 from ..scenes.keywords import BEST, HABIT
-from ..sweeps.grid import Grid, Lineup, require_rows
+from ..sweeps.grid import Grid, require_rows
 
 Direction = Annotated[
     str, one_of(["score", "helper_count", "helper_score", "difficulty"])
@@ -73,7 +73,7 @@ class Watch(create_model("Options", __base__=_Axes, **_OPTIONS)):  # type: ignor
         )
         return [] in axes
 
-    def lineups(self, characters: tuple[Character, ...], rules: Rules) -> list[Lineup]:
+    def grid(self, characters: tuple[Character, ...], rules: Rules) -> Grid:
         self._require_no_idle_key()
         scores = _people_axis(self.score, "score", characters)
         opponents = _people_axis(self.opponent, "opponent", characters)
@@ -89,7 +89,7 @@ class Watch(create_model("Options", __base__=_Axes, **_OPTIONS)):  # type: ignor
             options=options,
         )
         require_rows(grid.rows(rules))
-        return list(grid.lineups(rules))
+        return grid
 
     def _require_no_idle_key(self) -> None:
         """With one, the entry would seem to be about a roll that nobody makes."""

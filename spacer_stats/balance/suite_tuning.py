@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.errors import NotAllowedError, SpacerError
+from ..base.files import blaming
 from ..base.progress import tracked
 from ..chance.metrics import Metric
 from ..questions.table import NOTE, Table, table_of
@@ -13,13 +14,14 @@ from ..rules import Rules
 from ..rules.loading import are_one_game, combinations_of, laid_over, require_a_bearing
 from ..sweeps.measure import Columns
 from ..sweeps.notes import Noted, notes_of_some, row_notes, shared_notes
-from ..sweeps.scenarios import Figures, chances_in
+from ..sweeps.scenarios import Figures, chances_in, scenario_of, watched_metrics
 from ..sweeps.scenes import label_of
-from .checking import watched
+from .checking import grid_figures, watched
 from .on_trial import is_for_scenes, require_keys_reach, rule_changes_in, with_changes
 from .scenes import is_of_the_game, scene_of
-from .suite import SceneWatch, Suite
+from .suite import SceneWatch, Suite, Watch
 from .targets import judge, scene_notes
+from .teams import STAY_OUT, allowed_lineups, as_asked
 
 
 class _Candidate(NamedTuple):
@@ -66,7 +68,28 @@ def _rules_to_tune(suite: Suite, rules: Rules) -> Rules:
 def _chances(suite: Suite, rules: Rules) -> Figures:
     """Those of every scenario that the suite watches or has a target on."""
     entries = [*suite.file.watch, *suite.file.targets]
-    return chances_in(watched(suite, rules, entries).figures, rules)
+    scenes = [each for each in entries if isinstance(each, SceneWatch)]
+    found = watched(suite, rules, scenes).figures
+    for place, entry in enumerate(entries, start=1):
+        if isinstance(entry, Watch) and not entry.is_empty:
+            with blaming(f"{suite.path}: {entry.name or f'watch[{place}]'}"):
+                found |= _figures_as_asked(entry, suite, rules)
+    return chances_in(found, rules)
+
+
+def _figures_as_asked(watch: Watch, suite: Suite, rules: Rules) -> Figures:
+    """A team that loses a helper to a cap is set against the whole team before."""
+    lineups = allowed_lineups(watch.grid(suite.characters, rules), rules)
+    played = grid_figures(lineups, watch.max_attempts, rules)
+    found = {}
+    for lineup in lineups:
+        metrics = watched_metrics(lineup.check.situation.key, rules)
+        for difficulty in lineup.labels:
+            scenario = scenario_of(lineup, difficulty, watch.max_attempts)
+            asked = as_asked(lineup, difficulty, watch.max_attempts)
+            for metric in metrics:
+                found[asked, metric.name] = played[scenario, metric.name]
+    return found
 
 
 def _tried(
@@ -86,6 +109,8 @@ def _tried(
             notes=[],
         )
     missed = [verdict for verdict in verdicts if not verdict.passed]
+    notes = scene_notes(verdicts)
+    notes += [f"{each.name}: {STAY_OUT}." for each in verdicts if each.note == STAY_OUT]
     moves = [abs(after.get(key, 0) - chance) for key, chance in before.items()]
     return _Candidate(
         change,
@@ -93,7 +118,7 @@ def _tried(
         disturbance=float(np.mean(moves)) if moves else 0.0,
         shortfall=sum(each.misses[0].size for each in missed),
         misses=" ".join(f"{each.name}: {each.misses[0].text}" for each in missed),
-        notes=scene_notes(verdicts),
+        notes=notes,
     )
 
 

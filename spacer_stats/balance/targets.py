@@ -17,6 +17,7 @@ from ..sweeps.notes import ending_at_once
 from ..sweeps.scenarios import CUT_OFF, Scenario, figures, metrics_of
 from .scenes import estimate_of, other_meanings, play_watched, scene_scenario
 from .suite import AnyTarget, SceneTarget, Suite, Target
+from .teams import STAY_OUT, allowed_lineups, helpers_asked, is_short_handed
 
 if TYPE_CHECKING:
     from ..questions.play_scene import SceneResult
@@ -59,8 +60,14 @@ def judge(name: str, target: AnyTarget, suite: Suite, rules: Rules) -> Verdict:
         _require_a_demand(target)
         if isinstance(target, SceneTarget):
             return _judge_scene(name, target, suite, rules)
-        misses = _grid_misses(target, suite, rules)
-    return Verdict(name, sorted(misses, key=lambda miss: -round(miss.size, 12)))
+        if target.is_empty:
+            why = "It matches no scenario, because one of its lists is empty."
+            return Verdict(name, _useless(why))
+        lineups = allowed_lineups(target.grid(suite.characters, rules), rules)
+        misses = _grid_misses(target, lineups, rules)
+    misses.sort(key=lambda miss: -round(miss.size, 12))
+    note = STAY_OUT if any(map(is_short_handed, lineups)) else ""
+    return Verdict(name, misses, note)
 
 
 def scene_notes(verdicts: Iterable[Verdict]) -> list[str]:
@@ -89,10 +96,7 @@ def _useless(why: str) -> list[Miss]:
     return [Miss(size=1, text=why)]
 
 
-def _grid_misses(target: Target, suite: Suite, rules: Rules) -> list[Miss]:
-    if target.is_empty:
-        return _useless("It matches no scenario, because one of its lists is empty.")
-    lineups = target.lineups(suite.characters, rules)
+def _grid_misses(target: Target, lineups: list[Lineup], rules: Rules) -> list[Miss]:
     metric = _metric_of(target, lineups, rules)
     bounds = _bounds(target, metric)
     problem = _cannot_fail(target, metric, bounds)
@@ -128,7 +132,7 @@ def _metric_of(target: Target, lineups: list[Lineup], rules: Rules) -> Metric:
         of_each_action.append(known[name])
     (metric,) = merged(of_each_action).values()
 
-    if metric == HELP_GAIN and not any(lineup.check.helpers for lineup in lineups):
+    if metric == HELP_GAIN and not any(map(helpers_asked, lineups)):
         raise SpacerError(
             "help_gain needs helpers. Give helper_count, helper_score or helpers."
         )
