@@ -105,7 +105,7 @@ class _Gains:
         if not self.helpers or not self.sizes or self.table.min() > -NOTICEABLE / 10:
             return None
         place = np.unravel_index(self.table.argmin(), self.table.shape)
-        primary, helper, size, difficulty = place
+        primary, helper, size, difficulty = map(int, place)
         question = Fact(self.key, self.scores[primary], self.difficulties[difficulty])
         team = (self.helpers[helper],) * self.sizes[size]
         alone = question.asked(self.rules)

@@ -41,7 +41,7 @@ def heed(
 
     Trouble that is too slight to list is set aside too, but it is no match.
     """
-    meant = set()
+    meant: set[tuple[str, str]] = set()
     unmatched = []
     for entry in dict.fromkeys(entries or ()):
         matches = _matches(entry, found)

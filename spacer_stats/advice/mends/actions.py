@@ -1,4 +1,4 @@
-"""Changes to one action: to close a loophole, or to bring its tries to an end."""
+"""Changes to one action: to close a loophole, to move its roll, or to end its tries."""
 
 from collections.abc import Iterator
 
@@ -43,8 +43,23 @@ def closed_loopholes(rules: Rules, finding: Finding) -> Iterator[Lever]:
     yield only(f"Let {title} take no help.", unhelped, is_last_resort=True)
 
 
+def moved_roll(rules: Rules, key: str, way: int) -> Lever:
+    """A bonus or a penalty for everyone who tries an action."""
+    modifiers = rules.settings()["actions"][key]["modifiers"]
+    return [
+        Proposal(
+            f"Give {rules.title(key)} {bonus:+} to the roll.",
+            setting([*modifiers, {"bonus": bonus}], "actions", key, "modifiers"),
+        )
+        for bonus in [way * amount for amount in amounts_to_try(rules)]
+    ]
+
+
 def ending_tries(rules: Rules, finding: Finding) -> Iterator[Lever]:
-    key = finding.subject
+    return other_retries(rules, finding.subject)
+
+
+def other_retries(rules: Rules, key: str) -> Iterator[Lever]:
     title = rules.title(key)
     yield [
         Proposal(

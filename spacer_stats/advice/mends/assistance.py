@@ -16,7 +16,7 @@ from ...sweeps.typical import (
 )
 from ..findings.assistance import LARGEST_TEAM, TEAM
 from ..findings.evidence import Fact, Finding
-from .levers import HARDER, Lever, Proposal, amounts_to_try, only
+from .levers import EASIER, HARDER, Lever, Proposal, amounts_to_try, only
 
 
 def fewer_crowds(rules: Rules, _: Finding) -> Iterator[Lever]:
@@ -39,6 +39,21 @@ def rarer_criticals(rules: Rules, finding: Finding) -> Iterator[Lever]:
     off = {"criticals.success_margin": False, "criticals.failure_margin": False}
     yield only("Let no margin make a critical.", off, is_last_resort=True)
     yield from _weaker_help(rules)
+
+
+def other_help(rules: Rules) -> Iterator[Lever]:
+    """Every change to help, whether it makes help weaker or stronger."""
+    yield from _cheaper_helpers(rules)
+    yield from _costlier_helpers(rules)
+    yield _ceilings_on_cost(rules)
+    yield _smaller_teams(rules, LARGEST_TEAM)
+    yield _least_scores(rules)
+    yield _harmless_aid(rules)
+    yield _margins_that_widen(rules)
+    for way in (EASIER, HARDER):
+        yield _moved_aid(rules, way)
+        yield _moved_bonus(rules, way)
+    yield from _other_modes(rules)
 
 
 def _weaker_help(rules: Rules) -> Iterator[Lever]:

@@ -19,7 +19,10 @@ HARDER = -1
 
 
 class Proposal(NamedTuple):
-    """A last resort switches a feature off, or gives scenes a new case to settle."""
+    """A last resort switches a feature off, or gives scenes a new case to settle.
+
+    So is a change that reaches far more than what it is meant for.
+    """
 
     words: str
     settings: dict[str, Any]

@@ -10,7 +10,7 @@ from ...chance.dice import Dice
 from ...rules import Rules
 from ...sweeps.typical import average_score, legal_scores
 from ..findings.evidence import Finding
-from .levers import Lever, only
+from .levers import EASIER, Lever, amounts_to_try, only
 
 # The most that may each be given a modifier of their own.
 MOST_SCORES = 100
@@ -100,6 +100,27 @@ def busy_scores(rules: Rules, _: Finding) -> Iterator[Lever]:
     table = {score: Dice(flat=score - average) for score in rules.scores}
     lever = _lever(rules, table, is_last_resort=True)
     yield [change._replace(words=words) for change in lever]
+
+
+def moved_modifiers(rules: Rules, scores: Collection[int], way: int) -> Lever:
+    """More for these scores and all above, or less for them and all below.
+
+    So no score comes to do worse than the one below it.
+    """
+    if not scores:
+        return []
+    if way == EASIER:
+        lowest = max(start for start in rules.modifiers if start <= min(scores))
+        starts = [start for start in rules.modifiers if start >= lowest]
+    else:
+        starts = [start for start in rules.modifiers if start <= max(scores)]
+    lever = []
+    for amount in amounts_to_try(rules):
+        moved = {start: _plus(rules.modifiers[start], way * amount) for start in starts}
+        lever += _lever(
+            rules, moved, is_last_resort=len(starts) == len(rules.modifiers)
+        )
+    return lever
 
 
 def _plus(dice: Dice, number: int) -> Dice:
