@@ -31,7 +31,7 @@ from .suite import (
     load_suite,
     suite_under,
 )
-from .targets import judge, scene_notes
+from .targets import judge
 
 
 class BalanceNote(UserWarning):
@@ -128,16 +128,6 @@ def _what_an_update_changes(
     if stored.version < version:
         return drift, f"It has moved to format {version}."
     return drift, ""
-
-
-def target_notes(suite: Suite, rules: Rules) -> list[str]:
-    """The notes of the scenes that a suite's targets play."""
-    verdicts = [
-        judge(name, target, suite, rules)
-        for name, target in suite.targets
-        if isinstance(target, SceneWatch)
-    ]
-    return scene_notes(verdicts)
 
 
 def watched(

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
+from ..advice.findings.evidence import Finding
 from ..advice.mends.levers import Proposal
 from ..advice.mends.search import Mend, Mender
 from ..advice.mends.together import Together, house_rule, together
@@ -12,16 +14,16 @@ from ..base.errors import SpacerError
 from ..base.files import PathLike, as_path
 from ..base.outputs import SETTINGS_FILE, require_ending, require_new, write_files
 from ..base.progress import tracked
-from ..base.words import spoken
+from ..base.words import counted, spoken
 from ..chance.metrics import Metric
 from ..questions.table import NOTE, Table, provenance, table_of
 from ..rules import Rules, RulesLike, load_rules
 from ..rules.loading import find_rules, shipped_names
 from ..scenes.loading import is_a_scene
-from .checking import target_notes
-from .on_trial import with_changes
-from .suite import AnyTarget, Suite, suite_under
-from .targets import judge
+from .demands import Demands
+from .meeting import Meeting, met_together
+from .suite import Suite, suite_under
+from .targets import scene_notes
 
 COLUMNS: dict[str, Callable[[Mend], object]] = {
     "severity": lambda mend: mend.finding.severity,
@@ -38,8 +40,19 @@ COLUMNS: dict[str, Callable[[Mend], object]] = {
 }
 
 
+class Remedies(NamedTuple):
+    """A finding or a missed target, and its mends, the best first."""
+
+    finding: Finding
+    mends: list[Mend]
+    why_none: str
+
+
 class Mending:
-    """The search for a rule set's mends. With a suite, they keep the targets met."""
+    """The search for a rule set's mends.
+
+    With a suite, they keep the targets that are met, and others meet the rest.
+    """
 
     def __init__(self, rules: RulesLike, suite: PathLike | Suite | None) -> None:
         if is_a_scene(rules):
@@ -48,58 +61,69 @@ class Mending:
             )
         self.rules = load_rules(rules)
         self.suite: Suite | None = None
-        self.held: list[tuple[str, AnyTarget]] = []
-        self.scene_notes: list[str] = []
+        self.demands: Demands | None = None
+        self.held: list[str] = []
         self.notes: list[str] = []
         if suite is not None:
             self.suite, self.rules = suite_under(suite, rules)
-            self.held = _targets_met(self.suite, self.rules)
-            self.scene_notes = target_notes(self.suite, self.rules)
-            self.notes = [_held_note(self.suite, len(self.held)), *self.scene_notes]
-        self.mender = Mender(self.rules, lambda change: self._keeps_targets([change]))
+            self.demands = Demands(self.suite, self.rules)
+            self.held = self.demands.met()
+            self.notes = _notes_on(self.demands)
+        self.mender = Mender(self.rules, lambda each: self._keeps(self.held, [each]))
+
+    def _keeps(self, targets: list[str], changes: list[Proposal]) -> bool:
+        return not self.demands or self.demands.keeps(targets, changes)
 
     @cached_property
-    def mends(self) -> dict[tuple[str, str], list[Mend]]:
-        """Those of each finding, the best first."""
-        with tracked(self.mender.findings.values(), "Trying mends") as findings:
-            return {each.key: list(self.mender.mends(each)) for each in findings}
+    def _meetings(self) -> list[Meeting]:
+        if not self.demands:
+            return []
+        missed = [name for name in self.demands.targets if name not in self.held]
+        return [Meeting(name, self.demands, self.mender) for name in missed]
 
-    def _keeps_targets(self, changes: list[Proposal]) -> bool:
-        if not self.suite:
-            return True
-        suite = self.suite
-        rules = self.rules
-        for change in changes:
-            suite, rules = with_changes(suite, rules, change.settings)
-        try:
-            return all(
-                judge(name, target, suite, rules).passed for name, target in self.held
-            )
-        except SpacerError:  # it forbids one of their scenarios
-            return False
+    @cached_property
+    def remedies(self) -> list[Remedies]:
+        """The missed targets come first."""
+        found = []
+        for meeting in self._meetings:
+            mends = meeting.mends
+            found.append(Remedies(meeting.finding, mends, meeting.why_none))
+        with tracked(self.mender.findings.values(), "Trying mends") as findings:
+            for finding in findings:
+                mends = list(self.mender.mends(finding))
+                found.append(Remedies(finding, mends, self.mender.why_none(finding)))
+        return found
 
     @property
     def table(self) -> Table:
         mends = []
         notes = [*self.notes, *self.mender.heeded.notes]
-        for finding in self.mender.findings.values():
-            own = self.mends[finding.key]
+        for finding, own, why_none in self.remedies:
             mends += own
             if not own:
-                why = self.mender.why_none(finding)
-                notes.append(f"{why}: {finding.kind} ({spoken(finding.subject)}).")
+                notes.append(f"{why_none}: {finding.kind} ({spoken(finding.subject)}).")
         columns = {name: list(map(read, mends)) for name, read in COLUMNS.items()}
         about = provenance(self.rules) | {NOTE: " ".join(notes)}
         metrics = [Metric("disturbance"), Metric("largest_shift")]
         return table_of(metrics, columns, about)
 
     def write(self, path: Path, source: RulesLike) -> Together:
-        result = together(self.mender, self._keeps_targets)
+        result = self._together()
         base, extends = self._base(source, path.parent)
         name = f"{self.rules.name}, mended"
-        text = house_rule(result, name, base, extends, self.notes)
+        text = house_rule(result, name, base, extends)
         write_files({path: text.encode()}, kind=SETTINGS_FILE)
         return result
+
+    def _together(self) -> Together:
+        """The targets come before the findings, because the designer chose them."""
+        if not self.demands:
+            return together(self.mender, lambda _: True)
+        made = met_together(self._meetings)
+        met = self.demands.met([mend.change for mend in made])
+        result = together(self.mender, partial(self._keeps, met), made)
+        on_targets = _closing_notes(self.demands, result.mends)
+        return result._replace(notes=[*on_targets, *result.notes])
 
     def _base(self, source: RulesLike, folder: Path) -> tuple[Rules | None, str]:
         """What a house rule in this folder extends, and how it names that.
@@ -126,21 +150,35 @@ class Mending:
         return None if is_shipped else Path(found)
 
 
-def _targets_met(suite: Suite, rules: Rules) -> list[tuple[str, AnyTarget]]:
-    if not suite.targets:
-        raise SpacerError(f"{suite.path} has no targets for a mend to keep.")
-    return [
-        (name, target)
-        for name, target in suite.targets
-        if judge(name, target, suite, rules).passed
-    ]
-
-
-def _held_note(suite: Suite, met: int) -> str:
-    return (
-        f"The targets of {suite.path.name} that are met now "
-        f"({met} of {len(suite.targets)}) still hold."
+def _notes_on(demands: Demands) -> list[str]:
+    notes = scene_notes(demands.at_first.values())
+    met = demands.met()
+    if not met:
+        return notes
+    held = (
+        f"The targets of {demands.suite.path.name} that are met now "
+        f"({len(met)} of {len(demands.targets)}) still hold."
     )
+    return [held, *notes]
+
+
+def _closing_notes(demands: Demands, mends: list[Mend]) -> list[str]:
+    """How the targets stand once all of these are made."""
+    changes = [mend.change for mend in mends]
+    verdicts = [demands.verdict(name, changes) for name in demands.targets]
+    notes = [
+        f"It meets {len(demands.met(changes))} of {counted(len(verdicts), 'target')} "
+        f"in {demands.suite.path.name}."
+    ]
+    for verdict in verdicts:
+        name = f'"{verdict.name}"'
+        if not verdict.passed:
+            notes.append(f"It could not meet {name}. {verdict.misses[0].text}")
+        elif verdict.is_too_close:
+            notes.append(f"{name} passes, but within sampling error of its bound.")
+        elif not demands.at_first[verdict.name].passed:
+            notes.append(f"It now meets {name}.")
+    return notes + scene_notes(verdicts)
 
 
 def _as_seen_from(folder: Path, rules_file: Path) -> str:
@@ -172,6 +210,7 @@ def mend(
         rules: A shipped rule set's name, a rules file, or loaded `Rules`. By default
             the suite's rules, or else the default rule set.
         suite: A balance suite. Every target of it that is met now must stay so.
+            Each that is missed gets rows too, first, of the kind "missed target".
         out: A new .toml file to write: a house rule that mends as much as it can
             together.
 
@@ -184,7 +223,7 @@ def mend(
         >>> import spacer_stats as ss
         >>> mends = ss.mend("reports/three_bands.toml")
         >>> mends["change"][0]
-        'Let a Full success need a margin of +5.'
+        'Let a helper roll against difficulty 9.'
         >>> mended = ss.load_rules("reports/three_bands.toml", mends["settings"][0])
     """
     path = None if out is None else new_house_rule(out)

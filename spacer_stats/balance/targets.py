@@ -38,6 +38,7 @@ class Verdict(NamedTuple):
     misses: list[Miss]
     note: str = ""
     notes: tuple[str, ...] = ()
+    is_too_close: bool = False  # it passes, but sampling cannot tell that it should
 
     @property
     def title(self) -> str:
@@ -46,6 +47,10 @@ class Verdict(NamedTuple):
     @property
     def passed(self) -> bool:
         return not self.misses
+
+    @property
+    def shortfall(self) -> float:
+        return sum(miss.size for miss in self.misses)
 
 
 class Bounds(NamedTuple):
@@ -177,12 +182,14 @@ def _judge_scene(name: str, target: SceneTarget, suite: Suite, rules: Rules) -> 
             misses += _still_going(unresolved, "higher")
         elif estimate.can_fall:
             misses += _still_going(unresolved, "lower")
-    if not misses and (misses_at(estimate.least) or misses_at(estimate.most)):
+    could_miss = bool(misses_at(estimate.least) or misses_at(estimate.most))
+    is_too_close = could_miss and not misses
+    if is_too_close:
         asides.append(
             f"{metric.show(estimate.value)} is within sampling error of the bound, "
             "so more trials would tell"
         )
-    return Verdict(name, misses, "; ".join(asides), notes)
+    return Verdict(name, misses, "; ".join(asides), notes, is_too_close)
 
 
 def _tests_nothing(result: "SceneResult", metric: Metric) -> str:

@@ -90,7 +90,7 @@ def findings(
 @o.taking(
     o.argument("source", "A rule set. Default: spacer.", "[RULES]", default=None),
     *o.RULES,
-    o.file_option("suite", "A suite whose targets must still hold."),
+    o.file_option("suite", "A suite whose targets to meet, or to keep."),
     o.option(
         "top", "How many mends to print for each finding. Default: 3.", default="3"
     ),
@@ -120,20 +120,20 @@ def mend(
 
     if house_rule:
         result = mending.write(house_rule, source)
-        say(_house_rule_words(house_rule, result, mending.scene_notes))
+        say(_house_rule_words(house_rule, result))
     elif out:
         show_table(mending.table, out)
     else:
         say(_mending_words(mending, most))
 
 
-def _house_rule_words(path: Path, result: "Together", notes: list[str]) -> str:
+def _house_rule_words(path: Path, result: "Together") -> str:
     lines = [f"Wrote {path}, with {counted(len(result.mends), 'change')}."]
-    lines += [_item(f"-  {each.change.words}") for each in result.mends]
+    lines += [_item(f"-  {each.words}") for each in result.mends]
     verdict, *details = result.verdict
     lines.append(verdict)
     lines += [_item(f"-  {detail}") for detail in details]
-    lines += [_paragraph(note) for note in (*notes, *result.notes)]
+    lines += [_paragraph(note) for note in result.notes]
     return "\n".join(lines)
 
 
@@ -141,13 +141,12 @@ def _mending_words(mending: "Mending", most: int) -> str:
     from ..advice.mends.disturbance import EVERYDAY
 
     parts = []
-    for key, mends in mending.mends.items():
-        finding = mending.mender.findings[key]
+    for finding, mends, why_none in mending.remedies:
         lines = [_paragraph(str(finding))]
         if mends:
             lines += _mend_lines(mends, most)
         else:
-            lines.append(f"  {mending.mender.why_none(finding)}.")
+            lines.append(f"  {why_none}.")
         parts.append("\n".join(lines))
     if parts:
         parts.append(_paragraph(" ".join([EVERYDAY, *mending.notes])))

@@ -129,6 +129,11 @@ class Mend(NamedTuple):
         harm_alone = self.trial.mender.odds.largest_shift_alone(self.trial.shifts)
         return max(harm_alone, self.trial.harm_to_help) > cure + ROUNDING
 
+    def is_same_as(self, other: "Mend") -> bool:
+        """Two levers may arrive at the same rules."""
+        unnamed = {"name": ""}
+        return dict(self.trial.rules) | unnamed == dict(other.trial.rules) | unnamed
+
     @property
     def words(self) -> str:
         if self.change.is_last_resort:
@@ -178,14 +183,12 @@ class Mender:
         levers_for = LEVERS[finding.kind]
         levers = [*undoing(self.rules), *levers_for(self.rules, finding)]
         costly = []
-        seen: list[dict[str, object]] = []
+        seen: list[Mend] = []
         for is_last_resort in (False, True):
             found = []
             for mend in self._working(levers, finding, is_last_resort):
-                # Two levers may arrive at the same rules.
-                settings = dict(mend.trial.rules) | {"name": ""}
-                if settings not in seen:
-                    seen.append(settings)
+                if not any(mend.is_same_as(each) for each in seen):
+                    seen.append(mend)
                     found.append(mend)
             found.sort(key=lambda mend: round(mend.disturbance, 12))
             for mend in found:
@@ -216,7 +219,7 @@ class Mender:
         found: list[Mend] = []
         for change in lever:
             with suppress(SpacerError):  # a change may not fit these rules
-                trial = self._changed_by(change)
+                trial = self.changed_by(change)
                 # Most changes fail on one question, which spares asking of every team.
                 if finding.kind == "help hurts" and still_hurts(trial.rules, finding):
                     continue
@@ -233,7 +236,7 @@ class Mender:
                     break
         return found
 
-    def _changed_by(self, change: Proposal) -> ChangedRules:
+    def changed_by(self, change: Proposal) -> ChangedRules:
         text = written(change.settings)
         if text not in self._tried:
             self._tried[text] = ChangedRules(self, change)

@@ -1,6 +1,6 @@
 """One house rule that mends as much as it can."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ class Together(NamedTuple):
     gone: list[Finding]
     left: list[Finding]
     eased: list[Finding]  # what remains of those that are gone, too slight to list
-    notes: list[str]  # on what is intended
+    notes: list[str]  # on what is intended, and on a suite's targets
 
     @property
     def verdict(self) -> list[str]:
@@ -42,21 +42,26 @@ class Together(NamedTuple):
         return lines
 
 
-def together(first: Mender, allows: Callable[[list[Proposal]], bool]) -> Together:
-    """Mend the findings in turn, each under the rules that the last mend left."""
-    mends: list[Mend] = []
-    now = first
+def together(
+    first: Mender, allows: Callable[[list[Proposal]], bool], made: Sequence[Mend] = ()
+) -> Together:
+    """Mend the findings in turn, each under the rules that the last mend left.
+
+    Those already `made` come first.
+    """
+    mends = list(made)
 
     def allows_one_more(change: Proposal) -> bool:
         return allows([*_changes(mends), change])
 
-    with tracked(list(first.findings), "Mending together") as keys:
+    now = Mender(made[-1].trial.rules, allows_one_more) if made else first
+    with tracked(list(now.findings), "Mending together") as keys:
         for key in keys:
             if key not in now.findings:
                 continue
             candidates = now.mends(now.findings[key])
             fitting = (each for each in candidates if _fits(each, mends))
-            if mend := _preferring_the_clean(fitting):
+            if mend := preferring_the_clean(fitting):
                 mends.append(mend)
                 now = Mender(mend.trial.rules, allows_one_more)
 
@@ -96,12 +101,15 @@ def _fits(mend: Mend, earlier: list[Mend]) -> bool:
         return False
     brought = {finding.key for finding in mend.trial.brings}
     brings_back = any(each.finding.key in brought for each in earlier)
+    return not brings_back and not overrules(mend, earlier)
+
+
+def overrules(mend: Mend, earlier: list[Mend]) -> bool:
     touched = _touched(mend)
-    overrules = any(touched & _touched(each) for each in earlier)
-    return not brings_back and not overrules
+    return any(touched & _touched(each) for each in earlier)
 
 
-def _preferring_the_clean(mends: Iterator[Mend]) -> Mend | None:
+def preferring_the_clean(mends: Iterator[Mend]) -> Mend | None:
     """One that brings nothing at all saves mending the mend."""
     best = next(mends, None)
     if best is None or not best.trial.brings:
@@ -125,9 +133,7 @@ def _touched(mend: Mend) -> set[str]:
     return {key for key, _, _ in rules.changes_from(rules.parent or rules)}
 
 
-def house_rule(
-    result: Together, name: str, base: Rules | None, extends: str, notes: list[str]
-) -> str:
+def house_rule(result: Together, name: str, base: Rules | None, extends: str) -> str:
     """The file's text. `extends` names the `base`. With none, it has every setting."""
     top: dict[str, object] = {"format_version": FORMAT_VERSION}
     if base:
@@ -142,7 +148,7 @@ def house_rule(
     for mend in result.mends:
         finding = mend.finding
         paragraphs.append("")
-        paragraphs += _comment(mend.change.words)
+        paragraphs += _comment(mend.words)
         paragraphs += _comment(
             f"It mends this ({finding.severity}): {finding.sentence}"
         )
@@ -159,7 +165,7 @@ def house_rule(
     lines += [_setting_line(path, value) for path, value in unclaimed.items()]
     lines += paragraphs
     lines.append("")
-    for note in (*notes, *result.verdict, *result.notes):
+    for note in (*result.verdict, *result.notes):
         lines += _comment(note)
     return "\n".join(lines) + "\n"
 
