@@ -77,7 +77,7 @@ def test_a_mend_of_help_that_hurts_mends_it_for_every_team(tiny, tmp_path):
 
 
 def test_no_mend_of_crowds_makes_a_team_lose_more_than_crowds_won(tiny):
-    rules = ss.load_rules(tiny, {"assistance.difficulty_per_helper": 6})
+    rules = ss.load_rules(tiny, {"assistance.difficulty_per_helper": [4, 4, 8, 16]})
     (at_stake,) = ss.findings(rules)["size"]
     table = ss.mend(rules)
     assert len(table)

@@ -50,11 +50,14 @@ class EverydayOdds:
 
     def shifts(self, rules: Rules) -> Floats:
         """The size of the change in each chance."""
-        only_actions_differ = _general_settings(rules) == self.general
+        general = _general_settings(rules)
+        differing = {key for key in general if general[key] != self.general[key]}
         shifts = []
         for key, before in self.before.items():
             is_same_action = rules.actions.get(key) == self.rules.actions.get(key)
-            if only_actions_differ and is_same_action:
+            takes_help = rules.most_helpers(key) or self.rules.most_helpers(key)
+            bearing = differing if takes_help else differing - {"assistance"}
+            if is_same_action and not bearing:
                 shifts.append(np.zeros_like(before))
             else:
                 after = self._chances(key, rules)

@@ -216,13 +216,14 @@ class Mender:
 
     def _gentlest(self, lever: Lever, finding: Finding) -> list[Mend]:
         """The first that takes it off the list, and the first that leaves no trace."""
+        if lever and self._still_hurts(lever[-1], finding):
+            return []
         found: list[Mend] = []
         for change in lever:
+            if self._still_hurts(change, finding):
+                continue
             with suppress(SpacerError):  # a change may not fit these rules
                 trial = self.changed_by(change)
-                # Most changes fail on one question, which spares asking of every team.
-                if finding.kind == "help hurts" and still_hurts(trial.rules, finding):
-                    continue
                 left = trial.left_of(finding)
                 if left and not left.is_slight:
                     continue
@@ -235,6 +236,13 @@ class Mender:
                 if not left:
                     break
         return found
+
+    def _still_hurts(self, change: Proposal, finding: Finding) -> bool:
+        """Most changes fail on one question, which spares asking of every team."""
+        with suppress(SpacerError):
+            if finding.kind == "help hurts":
+                return still_hurts(self.changed_by(change).rules, finding)
+        return False
 
     def changed_by(self, change: Proposal) -> ChangedRules:
         text = written(change.settings)
