@@ -31,7 +31,7 @@ from .suite import (
     load_suite,
     suite_under,
 )
-from .targets import judge, scene_notes
+from .targets import judge
 
 
 class BalanceNote(UserWarning):
@@ -130,16 +130,6 @@ def _what_an_update_changes(
     return drift, ""
 
 
-def target_notes(suite: Suite, rules: Rules) -> list[str]:
-    """The notes of the scenes that a suite's targets play."""
-    verdicts = [
-        judge(name, target, suite, rules)
-        for name, target in suite.targets
-        if isinstance(target, SceneWatch)
-    ]
-    return scene_notes(verdicts)
-
-
 def watched(
     suite: Suite, rules: Rules, entries: Iterable[AnyWatch] | None = None
 ) -> Watched:
@@ -158,18 +148,21 @@ def watched(
                 scenes.append(scene)
                 found |= scene.figures
             else:
-                found |= _grid_figures(watch, suite, rules)
+                lineups = watch.grid(suite.characters, rules).lineups(rules)
+                found |= grid_figures(lineups, watch.max_attempts, rules)
     return Watched(found, scenes)
 
 
-def _grid_figures(watch: Watch, suite: Suite, rules: Rules) -> Figures:
+def grid_figures(
+    lineups: Iterable[Lineup], max_attempts: int | None, rules: Rules
+) -> Figures:
     def action_of(lineup: Lineup) -> str:
         return lineup.check.situation.key
 
     found: Figures = {}
-    for action, lineups in groupby(watch.lineups(suite.characters, rules), action_of):
+    for action, its_own in groupby(lineups, action_of):
         metrics = watched_metrics(action, rules)
-        found |= figures(list(lineups), metrics, watch.max_attempts)
+        found |= figures(list(its_own), metrics, max_attempts)
     return found
 
 

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from ...base.errors import SpacerError
 from ...base.words import number
 from ...chance.degrees import Floats
+from ...chance.metrics import ROUNDING
 from ...rules import Rules, load_rules
 from ...rules.loading import written
-from ..findings import SEARCHES, search_rules
+from ..findings import SEARCHES, heeded_findings
+from ..findings.assistance import still_hurts
 from ..findings.evidence import Finding
 from . import actions, assistance, modifiers
 from .disturbance import EverydayOdds
@@ -29,10 +31,12 @@ LEVERS = {
 }
 # A finding has worsened if the chance at stake has grown by this much.
 WORSE = 0.05
+# The cure for one of these is apt to bring on another, so their mends are weighed.
+ABOUT_HELP = ("crowds win", "help hurts", "criticals swell")
 
 
-def _listed_findings(rules: Rules) -> list[Finding]:
-    return [each for each in search_rules(rules) if not each.is_slight]
+def _listed(found: list[Finding]) -> list[Finding]:
+    return [each for each in found if not each.is_slight]
 
 
 class ChangedRules:
@@ -53,7 +57,7 @@ class ChangedRules:
 
     @cached_property
     def _findings(self) -> list[Finding]:
-        return _listed_findings(self.rules)
+        return _listed(heeded_findings(self.rules).unintended)
 
     @cached_property
     def brings(self) -> list[Finding]:
@@ -71,6 +75,17 @@ class ChangedRules:
         before = self.mender.findings
         staying = [each for each in self._findings if each not in self.brings]
         return [each for each in staying if each.size >= before[each.key].size + WORSE]
+
+    @property
+    def harm_to_help(self) -> float:
+        """The most that it adds to what is at stake in any finding about help."""
+        before = {each.key: each.size for each in self.mender.heeded.unintended}
+        growths = [
+            each.size - before.get(each.key, 0)
+            for each in self._findings
+            if each.kind in ABOUT_HELP
+        ]
+        return max(growths, default=0)
 
     def left_of(self, finding: Finding) -> Finding | None:
         """What remains of a finding, however slight."""
@@ -102,6 +117,24 @@ class Mend(NamedTuple):
         return any(each.rank <= self.finding.rank for each in self.trial.brings)
 
     @property
+    def does_more_harm(self) -> bool:
+        """Whether a mend of help costs more than it cures.
+
+        It may move the odds of those who have no help, or make help worse in another
+        way. Like the cure, either is taken where it is largest.
+        """
+        if self.finding.kind not in ABOUT_HELP:
+            return False
+        cure = self.finding.size - (self.left.size if self.left else 0)
+        harm_alone = self.trial.mender.odds.largest_shift_alone(self.trial.shifts)
+        return max(harm_alone, self.trial.harm_to_help) > cure + ROUNDING
+
+    def is_same_as(self, other: "Mend") -> bool:
+        """Two levers may arrive at the same rules."""
+        unnamed = {"name": ""}
+        return dict(self.trial.rules) | unnamed == dict(other.trial.rules) | unnamed
+
+    @property
     def words(self) -> str:
         if self.change.is_last_resort:
             return f"As a last resort: {self.change.words}"
@@ -130,9 +163,12 @@ class Mender:
     ) -> None:
         self.rules = rules
         self.allows = allows
-        self.findings = {each.key: each for each in _listed_findings(rules)}
+        self.heeded = heeded_findings(rules)
+        self.findings = {each.key: each for each in _listed(self.heeded.unintended)}
         # The findings with a mend that `allows` ruled out.
         self.refused: set[tuple[str, str]] = set()
+        # Those with one that did more harm than it cured.
+        self.harmful: set[tuple[str, str]] = set()
         self._tried: dict[str, ChangedRules] = {}
 
     @cached_property
@@ -147,18 +183,18 @@ class Mender:
         levers_for = LEVERS[finding.kind]
         levers = [*undoing(self.rules), *levers_for(self.rules, finding)]
         costly = []
-        seen: list[dict[str, object]] = []
+        seen: list[Mend] = []
         for is_last_resort in (False, True):
             found = []
             for mend in self._working(levers, finding, is_last_resort):
-                # Two levers may arrive at the same rules.
-                settings = dict(mend.trial.rules) | {"name": ""}
-                if settings not in seen:
-                    seen.append(settings)
+                if not any(mend.is_same_as(each) for each in seen):
+                    seen.append(mend)
                     found.append(mend)
             found.sort(key=lambda mend: round(mend.disturbance, 12))
             for mend in found:
-                if mend.brings_as_serious:
+                if mend.does_more_harm:
+                    self.harmful.add(finding.key)
+                elif mend.brings_as_serious:
                     costly.append(mend)
                 else:
                     yield mend
@@ -167,6 +203,8 @@ class Mender:
     def why_none(self, finding: Finding) -> str:
         if finding.key in self.refused:
             return "No mend was found that keeps the suite's targets"
+        if finding.key in self.harmful:
+            return "No mend was found that cures more than it harms"
         return "No mend was found"
 
     def _working(
@@ -178,10 +216,14 @@ class Mender:
 
     def _gentlest(self, lever: Lever, finding: Finding) -> list[Mend]:
         """The first that takes it off the list, and the first that leaves no trace."""
+        if lever and self._still_hurts(lever[-1], finding):
+            return []
         found: list[Mend] = []
         for change in lever:
+            if self._still_hurts(change, finding):
+                continue
             with suppress(SpacerError):  # a change may not fit these rules
-                trial = self._changed_by(change)
+                trial = self.changed_by(change)
                 left = trial.left_of(finding)
                 if left and not left.is_slight:
                     continue
@@ -195,7 +237,14 @@ class Mender:
                     break
         return found
 
-    def _changed_by(self, change: Proposal) -> ChangedRules:
+    def _still_hurts(self, change: Proposal, finding: Finding) -> bool:
+        """Most changes fail on one question, which spares asking of every team."""
+        with suppress(SpacerError):
+            if finding.kind == "help hurts":
+                return still_hurts(self.changed_by(change).rules, finding)
+        return False
+
+    def changed_by(self, change: Proposal) -> ChangedRules:
         text = written(change.settings)
         if text not in self._tried:
             self._tried[text] = ChangedRules(self, change)

@@ -100,11 +100,21 @@ def findings_with_mends(
 ) -> None:
     report.heading("What is wrong, and what would mend it")
     findings = list(mender.findings.values())
-    if not findings:
+    if findings:
+        _listed_with_mends(report, mender, findings, with_mends)
+    elif mender.heeded.intended:
+        report.text("The search for balance problems found only what is intended.")
+    else:
         report.text(
             "The search for balance problems found none of the kinds that it knows."
         )
-        return
+    for note in mender.heeded.notes:
+        report.text(note)
+
+
+def _listed_with_mends(
+    report: Report, mender: Mender, findings: list[Finding], with_mends: bool
+) -> None:
     points = {str(finding): ["Looking for a mend…"] for finding in findings}
     if with_mends:
         with tracked(findings, "Trying mends") as queue:
