@@ -1,6 +1,7 @@
 """95% intervals for sampled chances and means."""
 
 import math
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -55,11 +56,32 @@ def trials_for(precision: float) -> int:
     return max(1, math.ceil(trials))
 
 
-def around_change(old: float, new: float, trials: int) -> tuple[float, float]:
-    """Newcombe's interval for the difference of two chances, each of so many trials."""
-    old_low, old_high = around_chance(old, trials)
-    new_low, new_high = around_chance(new, trials)
-    below = math.hypot(new - new_low, old_high - old)
-    above = math.hypot(new_high - new, old - old_low)
-    change = new - old
-    return change - below, change + above
+class Measured(NamedTuple):
+    """A chance, and the trials that it was found from. An exact one has None."""
+
+    chance: float
+    trials: int | None
+
+    def interval(self, z: float = Z) -> tuple[float, float]:
+        return around_chance(self.chance, self.trials, z)
+
+    def change_from(self, old: Self, z: float = Z) -> tuple[float, float]:
+        """Newcombe's interval for the difference."""
+        old_low, old_high = old.interval(z)
+        low, high = self.interval(z)
+        below = math.hypot(self.chance - low, old_high - old.chance)
+        above = math.hypot(high - self.chance, old.chance - old_low)
+        change = self.chance - old.chance
+        return change - below, change + above
+
+    def differs_from(self, other: Self) -> bool:
+        """By more than luck or rounding error could explain."""
+        low, high = self.change_from(other, LUCK)
+        return low > 1e-9 or high < -1e-9
+
+    def with_more(self, more: Self) -> Self:
+        """Two samples as one."""
+        assert self.trials and more.trials
+        trials = self.trials + more.trials
+        successes = self.chance * self.trials + more.chance * more.trials
+        return self._replace(chance=round(successes) / trials, trials=trials)

@@ -15,7 +15,14 @@ from . import options as o
 from .balance import suite_as_set
 from .given import take_overrides, take_rules, varied_in
 from .printing import say, show_table
-from .scenes import MAX_ATTEMPTS, OTHER_PARTY, SCENE_OPTIONS, SET_IN_SCENE, take_scene
+from .scenes import (
+    EXACT,
+    MAX_ATTEMPTS,
+    OTHER_PARTY,
+    SCENE_OPTIONS,
+    SET_IN_SCENE,
+    take_scene,
+)
 
 if TYPE_CHECKING:
     from ..advice.mends.search import Mend
@@ -51,6 +58,7 @@ def _under_item(text: str) -> str:
     OTHER_PARTY,
     SET_IN_SCENE,
     *o.SAMPLING,
+    EXACT,
     MAX_ATTEMPTS,
     o.OUT,
 )

@@ -31,8 +31,12 @@ MAX_ATTEMPTS = o.option(
     "max_attempts", "The most attempts in the whole scene. Default: 1000."
 )
 PLAY = o.option("play", "How the players choose: habit, the default, or best.", "WAY")
+EXACT = o.option(
+    "exact", "Insist on the exact answer, however long it takes.", "", kind=bool
+)
 SCENE_OPTIONS = (
     *o.SAMPLING,
+    EXACT,
     MAX_ATTEMPTS,
     PLAY,
     OTHER_RULES,
@@ -62,8 +66,8 @@ def take_scene(path: object, given: Given) -> "ss.Scene":
     o.JSON,
 )
 def scene(files: list[str], story: bool, fight: bool, json: bool, **given: Any) -> None:
-    """Play a party through a scene. It is exact unless you give --trials or
-    --precision.
+    """Play a party through a scene. It is exact unless it is too large, or you give
+    --trials or --precision.
     """
     first, *others = files
     if first == "init":
@@ -71,8 +75,7 @@ def scene(files: list[str], story: bool, fight: bool, json: bool, **given: Any) 
             raise SpacerError("scene init takes only --fight, and the file to write.")
         path = Path(others[0] if others else "scene.toml")
         write_starter(path, FIGHT_STARTER if fight else STARTER)
-        options = " --trials 100000" if fight else ""
-        say(f"Wrote {path}. Edit it, then run: spacer-stats scene {path}{options}")
+        say(f"Wrote {path}. Edit it, then run: spacer-stats scene {path}")
         return
     if fight:
         raise SpacerError(
@@ -108,6 +111,8 @@ def what_matters(
     **given: Any,
 ) -> None:
     """How much each small change to a scene moves its chance of success."""
+    from ..advice.matters import told_from_nothing
+
     loaded = take_scene(file, given)
     table = ss.what_matters(loaded, **given)
     charts = {}
@@ -115,4 +120,5 @@ def what_matters(
         drawn = ss.plots.what_matters(table, ax=ss.plots.blank())
         charts[chart] = ss.plots.frame.file_bytes(drawn, chart)
     columns = ["change", "gain", "gain_low", "gain_high", "success"]
-    show_table(table, out, columns, top, also=charts)
+    shown = table if out else told_from_nothing(table)
+    show_table(shown, out, columns, top, also=charts)

@@ -5,7 +5,7 @@ from types import ModuleType
 from typing import Any
 
 from .. import plots
-from ..advice.matters import setting
+from ..advice.nudges import setting
 from ..base.errors import SpacerError
 from ..base.files import PathLike, as_path
 from ..base.words import preformatted, spoken

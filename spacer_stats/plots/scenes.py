@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from ..advice.matters import told_from_nothing
 from ..base.errors import SpacerError, shown
 from ..base.words import percent, points, spoken, text_width
 from ..questions import reading
@@ -216,7 +217,8 @@ def what_matters(
         >>> ss.plots.what_matters(ss.what_matters("reports/scenes/death_saves.toml"))
         <Axes: ...>
     """
-    table, first_of = panels.top_rows(panels.chartable(table, "change", "gain"), top)
+    whole = panels.chartable(table, "change", "gain")
+    table, first_of = panels.top_rows(told_from_nothing(whole), top)
     whiskers = None
     sampled = ""
     if "gain_low" in table:
@@ -227,7 +229,7 @@ def what_matters(
     axes = rows.gains_and_losses(ax, labels, 100 * table["gain"], texts, whiskers)
     frame.label(axes, "Change in success, in percentage points", grid=None)
 
-    scenes = reading.distinct(table, "scene")
+    scenes = reading.distinct(whole, "scene")
     title = f"What matters: {scenes[0]}" if scenes else "What matters"
-    caption = first_of + reading.caption(table, sampled=sampled)
+    caption = first_of + reading.caption(whole, sampled=sampled)
     return rows.finish_bars(axes, len(table), title, caption)

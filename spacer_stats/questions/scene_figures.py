@@ -10,7 +10,7 @@ from ..base import inputs
 from ..base.files import blaming
 from ..base.words import printable
 from ..chance.distribution import Distribution
-from ..chance.intervals import around_chance
+from ..chance.intervals import Measured, around_chance
 from ..chance.metrics import AVERAGE, CHANCE, Metric
 from ..engines.program.interpreter import HABIT_POLICY, Policy
 from ..engines.program.nodes import End
@@ -139,6 +139,11 @@ class SceneFigures:
         return self._chance_of(
             [name for name, is_good in self.scene.endings.items() if is_good]
         )
+
+    @property
+    def measured(self) -> Measured:
+        """Its success."""
+        return Measured(self.success, self.trials)
 
     @property
     def clean_success(self) -> float:

@@ -1,6 +1,7 @@
 """A scene's file, merged with those that it extends."""
 
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,11 @@ def has_steps(path: Path, children: tuple[Path, ...] = ()) -> bool:
         return "steps" in settings
     parent = path.parent / name
     return os.path.isfile(parent) and has_steps(parent, (*children, path.resolve()))  # noqa: PTH113
+
+
+@cache
+def moves_of_the_bases() -> set[str]:
+    return {name for path in BASES.glob("*.toml") for name in read_toml(path)["moves"]}
 
 
 def _parent(source: object, folder: Path) -> Path:

@@ -15,7 +15,7 @@ from .schema import SceneFile
 class Seated(NamedTuple):
     """`originals` has, for the name of each copy, that of whoever was copied."""
 
-    party: tuple[Character, ...]
+    players: list[Character]
     originals: dict[str, str]
 
 
@@ -24,10 +24,10 @@ def seated(
 ) -> Seated:
     """The first so many of the players, starting again past the last.
 
-    The `others` always come along.
+    The `others` always come along, so no copy may take one of their names.
     """
     if wanted is None:
-        return Seated((*players, *others), {})
+        return Seated(list(players), {})
     if not players:
         raise SpacerError("players: this needs [characters] or a party.")
     party = list(players[:wanted])
@@ -36,7 +36,7 @@ def seated(
         name = _free_name(original.name, [*party, *others])
         party.append(original.changed(name=name))
         originals[name] = original.name
-    return Seated((*party, *others), originals)
+    return Seated(party, originals)
 
 
 def _free_name(name: str, party: Sequence[Character]) -> str:

@@ -22,7 +22,7 @@ from .idle import require_no_stray_key, require_no_stray_key_of_a_fight
 from .keywords import ALL, ALL_DOWN, BEST, EACH, RANDOM, STUCK, TOGETHER
 from .only import with_only_a_fight
 from .overrides import changed_party, require_fought, require_no_idle_level, sorted_out
-from .parties import Seated, notes_on_a_level, raised, seated
+from .parties import notes_on_a_level, raised, seated
 from .roster import (
     People,
     kinds_named,
@@ -83,7 +83,10 @@ class Scene(Readable):
             self.rules = laid_over(self._unchanged_rules, self.overrides.of_rules)
             self._rows, self.passed_over = recipe.sheet or self._party()
             self._unchanged_party = self._with_own_characters()
-            self._before_its_level, self.originals = self._seated()
+            players, others = self._players_and_others()
+            players, self.originals = seated(players, others, self.file.players)
+            self.players = [each.name for each in players]
+            self._before_its_level = (*players, *others)
             self.party = self._raised()
             self.bestiary = recipe.bestiary or self._bestiary()
             self._require_sensible_tables()
@@ -201,13 +204,13 @@ class Scene(Readable):
             return self._rows
         return with_characters(self._rows, self.file)
 
-    def _seated(self) -> Seated:
+    def _players_and_others(self) -> tuple[list[Character], list[Character]]:
         """Beside a sheet, those who are not on it are no players."""
         party = changed_party(self._unchanged_party, self.overrides, self.file)
         on_the_sheet = [each.name for each in self._rows or party]
         players = [each for each in party if each.name in on_the_sheet]
         others = [each for each in party if each.name not in on_the_sheet]
-        return seated(players, others, self.file.players)
+        return players, others
 
     def _raised(self) -> tuple[Character, ...]:
         party = self._before_its_level

@@ -144,6 +144,7 @@ class SceneFile(Model):
     reroll: OptionalReroll = None
     players: Annotated[int, between(1, limits.SCENE_PARTY)] | None = None
     level: Annotated[int, between(1, limits.LEVEL)] | None = None
+    intended: Several[str] = ()
     only: Annotated[str | None, BeforeValidator(_none_for_false)] = None
 
     @property

@@ -10,7 +10,7 @@ from ...chance.degrees import CRITICALS
 from ...checks.changes import changes_in_words
 from ...checks.description import changed_settings
 from ...checks.rulings import every_crit_reading
-from ...engines.sampling import Sampling
+from ...questions.play_scene import Manner
 from ...questions.reading import distinct
 from ...questions.table import NOTE, UNSAID, Table
 from ...rules import Rules, RulesLike, load_rules
@@ -72,10 +72,10 @@ def compare(
         0  difficulties.hard  20  22
     """
     old, new = told_apart([load_rules(old), load_rules(new)])
-    sampling = Sampling.asked(trials, precision, seed, threads)
+    how = Manner.of(trials=trials, precision=precision, seed=seed, threads=threads)
     if scene is not None:
-        return Comparison(old, new, SceneComparison(scene, old, new, sampling))
-    if sampling:
+        return Comparison(old, new, SceneComparison(scene, old, new, how))
+    if how.sampling:
         raise SpacerError(
             "Only a scene is sampled in a comparison. Give one, or leave trials out."
         )

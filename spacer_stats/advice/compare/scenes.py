@@ -4,9 +4,7 @@ from ...base.files import PathLike
 from ...base.words import Readable, aligned, counted
 from ...chance.intervals import could_be_luck
 from ...chance.metrics import ROUNDING
-from ...checks.consequences import MAX_ATTEMPTS
-from ...engines.sampling import Sampling
-from ...questions.scene_result import SceneResult
+from ...questions.play_scene import Manner
 from ...questions.table import NOTE, table_of
 from ...rules import Rules
 from ...scenes.loading import load_scene
@@ -19,10 +17,13 @@ class SceneComparison(Readable):
     """The `old` and the `new` result, and their figures side by side in `table`."""
 
     def __init__(
-        self, scene: PathLike | Scene, old: Rules, new: Rules, sampling: Sampling | None
+        self, scene: PathLike | Scene, old: Rules, new: Rules, how: Manner
     ) -> None:
-        self.old = SceneResult(load_scene(scene, rules=old), sampling, MAX_ATTEMPTS)
-        self.new = SceneResult(load_scene(scene, rules=new), sampling, MAX_ATTEMPTS)
+        self.old = how.result(load_scene(scene, rules=old))
+        self.new = how.like(self.old).result(load_scene(scene, rules=new))
+        sampling = self.new.sampling
+        if sampling and self.old.is_exact:
+            self.old = how.like(self.new).result(self.old.scene)
         self._means = mean_changes(self.old, self.new)
         self._shifts = self._all_shifts(is_sampled=bool(sampling))
         columns = {
@@ -63,10 +64,12 @@ class SceneComparison(Readable):
     @property
     def notes(self) -> list[str]:
         """One that holds under only one of the rule sets says which."""
-        shared = [note for note in self.new.notes if note in self.old.notes]
+        shared = [
+            note for note in self.new.notes_on_play if note in self.old.notes_on_play
+        ]
         notes = list(shared)
         for run in (self.old, self.new):
-            for note in run.notes:
+            for note in run.notes_on_play:
                 if note not in shared:
                     notes.append(f"Under {run.rules.name}: {note}")
         return notes

@@ -16,7 +16,7 @@ from ...scenes.scene import Scene
 from . import actions, assistance, scores
 from .evidence import Finding, by_severity
 from .intended import Heeded, heed
-from .scenes import search_scene
+from .scenes import SCENE_KINDS, SceneSearch
 
 SEARCHES = {
     "backward step": scores.backward_steps,
@@ -44,12 +44,12 @@ def findings(
             to find the problems of that scene under its own rules.
         scene: A scene's file, or a `Scene`, to play under `rules`.
         **more: For a scene only: `party`, `max_attempts`, `trials`, `precision`,
-            `seed` and `threads`, as in `play_scene`.
+            `seed`, `threads` and `exact`, as in `play_scene`.
 
     Returns:
         A table with a row for each `finding`, the most serious first. `size` is the
-        chance that is at stake. Those that the rules call `intended` are left out,
-        and named in the `note`.
+        chance that is at stake. Those that the rules or the scene call `intended` are
+        left out, and named in the `note`.
 
     Example:
         >>> import spacer_stats as ss
@@ -88,8 +88,10 @@ def scene_findings(
 ) -> Table:
     loaded = load_scene(scene, rules=rules, party=party)
     how = Manner.of(**playing)
-    found, about = search_scene(loaded, how)
-    return findings_table(found, about, how.sampling)
+    search = SceneSearch(loaded, how)
+    heeded = heed(loaded.file.intended, search.everything(), SCENE_KINDS)
+    about = search.about(heeded)
+    return findings_table(heeded.unintended, about, search.habit.sampling)
 
 
 def search_rules(rules: Rules) -> list[Finding]:

@@ -6,9 +6,10 @@ So a step costs what would be gained if every roll there went the party's way.
 
 from typing import NamedTuple
 
-from ...base.words import apart, spoken, whole_percent
+from ...base.errors import SpacerError
+from ...base.words import apart, listed, percent, spoken, whole_percent
 from ...chance.degrees import CRITICALS, DEGREES, PLAIN_SUCCESS
-from ...chance.intervals import could_be_luck
+from ...chance.intervals import Measured
 from ...chance.metrics import NOTICEABLE
 from ...engines.program.linking import first_alike
 from ...questions.play_scene import Manner
@@ -18,36 +19,60 @@ from ...scenes.loading import probe
 from ...scenes.rolled import EVERY_DEGREE
 from ...scenes.stage import Stage
 from ...scenes.steps import Step
-from ..matters import setting
+from ..nudges import setting
 from .evidence import Finding
 
 # No dice come near this, and a thousand retries do not undo it.
 OUT_OF_REACH = 100_000
+# A step that gains this share of what the worst does is all but tied with it.
+ALL_BUT_TIED = 0.9
 
 
 class BestCase(NamedTuple):
-    """The scene's `success` if every roll of one step had the best `degree`."""
+    """The scene's `success` if every roll of one step had the best `degree`.
+
+    A fight has no degree, and its best case is to have no foes.
+    """
 
     step: str
-    degree: str
-    success: float
-    lost_here: float  # the chance of a bad ending at this step, as the scene stands
+    degree: str | None
+    success: Measured
+
+    def supposing(self, where: str) -> str:
+        if self.degree is None:
+            return f"With no foes {where},"
+        return f"If every roll {where} were a {self.degree},"
 
 
-def best_case(step: Step, run: SceneResult, how: Manner) -> BestCase:
+def best_case(step: Step, run: SceneResult, how: Manner) -> BestCase | None:
+    """None if it cannot be worked out."""
     scene = run.scene
-    bad_endings = [name for name, is_good in scene.endings.items() if not is_good]
-    lost_here = sum(run.ends_at(step.name, name) for name in bad_endings)
-    # An enemy's roll goes the party's way when it fails, so try every degree.
-    success_by_degree = {}
-    for degree in _different_degrees(scene.script.stages[step.name]):
-        rigged = probe(scene, _always(step, degree))
-        success_by_degree[degree] = round(how.result(rigged).success, 9)
-    best = max(success_by_degree, key=lambda degree: success_by_degree[degree])
-    title = step.rules.degree_title(DEGREES[best])
-    if not step.rules.degrees and DEGREES[best] not in CRITICALS:
-        title = f"plain {title}"
-    return BestCase(step.name, title, success_by_degree[best], round(lost_here, 9))
+    # A roll is made to go well by its difficulty, which would falsify its margin.
+    if step.terms and step.terms.shows:
+        return None
+    changes: dict[str | None, dict[str, object]] = {}
+    if step.table.fight:
+        nobody = dict.fromkeys(step.table.fight, 0)
+        changes[None] = setting(nobody, "steps", step.name, "fight")
+    else:
+        # An enemy's roll goes the party's way when it fails, so try every degree.
+        for degree in _different_degrees(scene.script.stages[step.name]):
+            changes[_title(step, degree)] = _always(step, degree)
+    try:
+        cases = [
+            BestCase(step.name, title, how.result(probe(scene, change)).measured)
+            for title, change in changes.items()
+        ]
+    except SpacerError:
+        return None
+    return max(cases, key=lambda case: round(case.success.chance, 9))
+
+
+def _title(step: Step, degree: int) -> str:
+    title = step.rules.degree_title(DEGREES[degree])
+    if step.rules.degrees or DEGREES[degree] in CRITICALS:
+        return title
+    return f"plain {title}"
 
 
 def _always(step: Step, degree: int) -> dict[str, object]:
@@ -78,28 +103,65 @@ def _different_degrees(stage: Stage) -> list[int]:
 
 def costliest(cases: list[BestCase], run: SceneResult, by_habit: str) -> Finding | None:
     """None if no step costs a point that luck could not explain."""
-    worst = max(cases, key=lambda case: (case.success, case.lost_here))
-    gain = worst.success - run.success
-    if gain < NOTICEABLE or _could_be_equal(run.success, worst.success, run.trials):
+    losses = _losses_by_step(run)
+    costly = [case for case in cases if _costs_something(case, run)]
+    if not costly:
         return None
-    has_rivals = any(
-        _could_be_equal(worst.success, other.success, run.trials)
-        for other in cases
-        if other is not worst
-    )
-    causes = "is among the steps that cause" if has_rivals else "causes"
-    before, after = apart(run.success, worst.success, decimals=1)
-    sentence = (
-        f"{spoken(worst.step).capitalize()} {causes} the most losses. "
-        f"If every roll there were a {worst.degree}, "
-        f"success{by_habit} would go from {before} to {after}."
-    )
-    lost = 1 - run.success - run.unresolved
-    if lost > NOTICEABLE:
-        share = whole_percent(round(worst.lost_here / lost, 6))
-        sentence += f" Of the runs that are lost, {share} end there."
-    return Finding("low", "costly step", worst.step, sentence, size=gain)
+    costly.sort(key=lambda case: (-round(case.success.chance, 9), -losses[case.step]))
+    worst, *others = costly
+    rivals = [case for case in others if _is_all_but_tied(case, worst, run)]
+    named = [case.step for case in [worst, *rivals]]
+
+    steps = listed(map(spoken, named))
+    causes = "causes the most losses"
+    if rivals:
+        causes = "cause the most losses, and about equally"
+    before, after = apart(run.success, round(worst.success.chance, 9), decimals=1)
+    where = f"at {spoken(worst.step)}" if rivals else "there"
+    sentences = [
+        f"{steps[0].upper()}{steps[1:]} {causes}.",
+        worst.supposing(where),
+        f"success{by_habit} would go from {before} to {after}.",
+    ]
+    for case in rivals:
+        supposing = case.supposing(f"at {spoken(case.step)}")
+        chance = percent(round(case.success.chance, 9), 1)
+        sentences.append(f"{supposing} it would go to {chance}.")
+    sentences += _where_runs_are_lost(losses, named)
+    gain = worst.success.chance - run.success
+    return Finding("low", "costly step", worst.step, " ".join(sentences), size=gain)
 
 
-def _could_be_equal(first: float, second: float, trials: int | None) -> bool:
-    return could_be_luck(first, second, trials) if trials else first == second
+def _costs_something(case: BestCase, run: SceneResult) -> bool:
+    gain = case.success.chance - run.success
+    return gain >= NOTICEABLE and case.success.differs_from(run.measured)
+
+
+def _is_all_but_tied(case: BestCase, worst: BestCase, run: SceneResult) -> bool:
+    gain = case.success.chance - run.success
+    most = worst.success.chance - run.success
+    is_near = most - gain < NOTICEABLE or gain >= ALL_BUT_TIED * most
+    return is_near or not case.success.differs_from(worst.success)
+
+
+def _losses_by_step(run: SceneResult) -> dict[str, float]:
+    bad = [name for name, is_good in run.scene.endings.items() if not is_good]
+    return {
+        step: round(sum(run.ends_at(step, name) for name in bad), 9)
+        for step in run.scene.script.steps
+    }
+
+
+def _where_runs_are_lost(losses: dict[str, float], named: list[str]) -> list[str]:
+    lost = sum(losses.values())
+    if lost <= NOTICEABLE:
+        return []
+    step = max(losses, key=lambda name: (losses[name], name in named))
+    share = whole_percent(round(losses[step] / lost, 6))
+    if step not in named:
+        return [
+            f"The harm shows elsewhere: of the runs that are lost, {share} end at "
+            f"{spoken(step)}."
+        ]
+    where = "there" if len(named) == 1 else f"at {spoken(step)}"
+    return [f"Of the runs that are lost, {share} end {where}."]

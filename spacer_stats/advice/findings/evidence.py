@@ -15,6 +15,7 @@ from ...questions.odds import odds
 from ...rules import Rules
 
 SEVERITIES = ("high", "medium", "low")
+NEARLY_ALWAYS = 0.85
 
 
 @dataclass(frozen=True)

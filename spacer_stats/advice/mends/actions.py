@@ -7,7 +7,7 @@ from ...chance.degrees import DEGREES, PLAIN_SUCCESS
 from ...rules import Rules
 from ...rules.schema import ASSISTED
 from ..findings.evidence import Finding
-from ..matters import setting
+from ..nudges import setting
 from .levers import Lever, Proposal, amounts_to_try, only
 
 

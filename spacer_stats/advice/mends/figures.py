@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...base.words import spoken
 from ...rules import Rules
-from ..matters import setting
+from ..nudges import setting
 from . import actions, assistance, modifiers
 from .levers import EASIER, HARDER, Lever, Proposal, amounts_to_try
 

@@ -84,12 +84,12 @@ def notes_on_unmade_moves(
         if not unmade:
             continue
         note = f"In no run did the {side} make {listed(map(spoken, unmade), 'or')}."
-        if any(_takes_a_turn(tables[name]) for name in unmade):
+        if any(takes_a_turn(tables[name]) for name in unmade):
             note += " A turn has only the first move that is open, besides free ones."
         yield note
 
 
-def _takes_a_turn(table: MoveTable) -> bool:
+def takes_a_turn(table: MoveTable) -> bool:
     return bool(table.by) and not table.free and not table.reacts_to
 
 
