@@ -34,8 +34,8 @@ class Figures(NamedTuple):
 class Graph:
     """`chances` has a column for each point and a row for each option. A point's rows start at `firsts`."""
 
-    def __init__(self, scene, max_attempts, has_choices):
-        self.order = Order(scene, max_attempts)
+    def __init__(self, order, has_choices):
+        self.order = order
         self.points = [self.order.start()]
         self.firsts, self.tallies, self.ends = [], {}, {}
         numbers = {self.points[0]: 0}
@@ -89,8 +89,13 @@ class Graph:
 
 
 def by_habit(scene, max_attempts=None):
-    graph = Graph(scene, max_attempts, has_choices=False)
-    order, visits = graph.order, graph.visits()
+    return figures_of(Order(scene, max_attempts))
+
+
+def figures_of(order):
+    """Where the party takes the first of the options that the order gives."""
+    graph = Graph(order, has_choices=False)
+    visits = graph.visits()
     tally = Counter()
     for number, events in graph.tallies.items():
         for event, count in events.items():
@@ -123,4 +128,4 @@ def by_habit(scene, max_attempts=None):
 
 def best_play(scene, max_attempts=None):
     """The highest chance of a good ending that the party's choices can give."""
-    return Graph(scene, max_attempts, has_choices=True).best()
+    return Graph(Order(scene, max_attempts), has_choices=True).best()

@@ -114,11 +114,15 @@ class Order(Steps):
             if times := self.times(values, Use(turn, name)):
                 rest = (self.choose_move, turn, free[place + 1 :], others, then)
                 return self.make(values, Use(turn, name), times, rest)
-        options = []
+        options = {}
         for name in others:
             if times := self.times(values, Use(turn, name)):
-                options += onward(values, (self.make, Use(turn, name), times, then))
-        return (options[:1] if is_foe(turn.mover) else options) or onward(values, then)
+                (options["move", name],) = onward(values, (self.make, Use(turn, name), times, then))
+        return self.choices_of(values, turn.mover, options) if options else onward(values, then)
+
+    def choices_of(self, values, who, options):
+        """Foes keep their habits."""
+        return list(options.values())[:1] if is_foe(who) else self.decide(values, who, options)
 
     def times(self, values, use):
         """0 if the move is not open."""
@@ -174,10 +178,10 @@ class Order(Steps):
             return values, (self.pay_and_use, aimed, then)
 
         usual = self.by_habit(values, use, targets)
-        options = [[(at(who), 1 / len(usual)) for who in usual]]
-        if not is_foe(use.turn.mover):
-            options += [[(at(who), 1.0)] for who in targets if [who] != usual]
-        return options
+        habit = usual[0] if len(usual) == 1 else None
+        options = {("aim", use.move, habit): [(at(who), 1 / len(usual)) for who in usual]}
+        options |= {("aim", use.move, who): [(at(who), 1.0)] for who in targets}
+        return self.choices_of(values, use.turn.mover, options)
 
     # Making a move, and using it.
 
@@ -279,14 +283,17 @@ class Order(Steps):
         reactions = self.reactions(values, use) if hit.degree >= SUCCESS else []
         if not reactions:
             return self.land(values, use, then, hit.only(self.read_by_rows(use.move)))
-        options = []
+        options = {}
         for reactor, name in reactions:
             scope = Scope(reactor, use.target, use.turn.mover)
             spent = values.but({"#reacted": values["#reacted"] | {reactor}})
             branches = self.changed(certainly(spent), self.moves[name].get("do"), scope)
-            options += branching(branches, (self.react, name, scope, use, hit, then))
-        options += onward(values, (self.land, use, then, hit.only(self.read_by_rows(use.move))))
-        return options[:1] if is_foe(use.target) else options
+            (options["react", reactor, name],) = branching(
+                branches, (self.react, name, scope, use, hit, then)
+            )
+        landing = (self.land, use, then, hit.only(self.read_by_rows(use.move)))
+        (options["react", None, None],) = onward(values, landing)
+        return self.choices_of(values, use.target, options)
 
     def react(self, values, name, scope, use, hit, then):
         move = self.moves[name]

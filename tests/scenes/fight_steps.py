@@ -92,6 +92,10 @@ class Steps(Sheets):
     def rule(self, name):
         return self.moves[name] if name in self.moves else self.steps[name]
 
+    def decide(self, values, who, options, one=None):
+        """`options` has each under words such as ("move", "shoot"). `one` is the try in hand, if any."""
+        return list(options.values())
+
     # Which numbers of a roll need telling apart.
 
     def read_by_rows(self, name):
@@ -182,8 +186,11 @@ class Steps(Sheets):
     def consider_luck(self, values, name, roller, check, read, old, then):
         keeps_better = self.luck(name).get("keep") == "better"
         again = (self.roll_again, self.purse(name, roller), check, read, old if keeps_better else None, then)
-        keep, reroll = onward(values, (*then, old)), onward(values, again)
-        return keep + reroll if old.degree >= SUCCESS else reroll + keep
+        move = name if name in self.moves else None
+        keep = {("keep", old.degree, move): onward(values, (*then, old))[0]}
+        reroll = {("reroll", old.degree, move): onward(values, again)[0]}
+        one = None if move else next(each for each in then[1] if each.lead == roller)
+        return self.decide(values, roller, keep | reroll if old.degree >= SUCCESS else reroll | keep, one)
 
     def roll_again(self, values, purse, check, read, to_beat, then):
         values = values.but({purse: values[purse] - 1})

@@ -7,7 +7,7 @@ one check come from `odds`, which other tests hold to icepool.
 import re
 from collections import Counter, defaultdict
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations
 from typing import NamedTuple
 
 import icepool
@@ -25,6 +25,7 @@ class Try(NamedTuple):
     made: int = 0
     just_succeeded: bool = False
     has_succeeded: bool = False
+    is_a_retry: bool = False
 
 
 @cache
@@ -93,7 +94,8 @@ class Interpreter:
 
     def is_out(self, values, who):
         is_low = any(values[f"{who}.{name}"] <= 0 for name in self.rules.statistics)
-        return bool(is_low or values[f"{who}.comatose"] or self.value(self.scene.get("out", 0), values, who))
+        is_comatose = values.get(f"{who}.comatose")
+        return bool(is_low or is_comatose or self.value(self.scene.get("out", 0), values, who))
 
     def action(self, step):
         return self.rules.actions.get(step.get("action"))
@@ -119,10 +121,17 @@ class Interpreter:
         values, trail = values | {"reached": values["reached"] | {to}}, (*trail, to)
         if "choose" not in self.steps[to]:
             return self.begin(to, values, trail)
-        for choice in self.steps[to]["choose"]:
-            if choice not in self.steps or self.found(self.steps[choice], values):
-                return self.go(choice, to, values, trail)
-        return (to, "stuck"), values
+        ways = self.open_ways(to, values)
+        if not ways:
+            return (to, "stuck"), values
+        return self.go(self.choose(to, values, ways), to, values, trail)
+
+    def open_ways(self, name, values):
+        ways = self.steps[name]["choose"]
+        return [to for to in ways if to not in self.steps or self.found(self.steps[to], values)]
+
+    def choose(self, name, values, ways):
+        return ways[0]
 
     def way(self, ways, values, lead=None):
         ways = [each if isinstance(each, dict) else {"to": each} for each in several(ways)]
@@ -222,6 +231,25 @@ class Interpreter:
             (each for each in teams if sum(each[0][2:]) >= highest - 1e-12), key=lambda each: len(each[1])
         )
 
+    def rolls(self, name, values, one, chances):
+        """The chance of each degree that may stand, with the values once any reroll is paid for."""
+        step = self.steps[name]
+        luck = step.get("reroll", self.scene.get("reroll"))
+        purse = luck and self.keys_of(luck["spend"], [one.lead])[0]
+        is_rolled = "action" in step or "difficulty" in step
+        is_open = luck and is_rolled and one.lead and values[purse] >= 1
+        possible = [degree for degree in range(4) if chances[degree]]
+        for first in possible:
+            if not is_open or not self.rerolls(name, values, one, first):
+                yield chances[first], first, values
+                continue
+            for second in possible:
+                stands = max(first, second) if luck.get("keep") == "better" else second
+                yield chances[first] * chances[second], stands, values | {purse: values[purse] - 1}
+
+    def rerolls(self, name, values, one, degree):
+        return degree < 2
+
     # What follows it.
 
     def row(self, step, degree):
@@ -318,16 +346,16 @@ class Interpreter:
         bonus, difficulty = (
             again.get(key, 0) + (0 if is_new else getattr(one, key)) for key in ("bonus", "difficulty")
         )
-        return Try(
-            one.lead, bonus, difficulty, one.made + bool(most), degree >= 2, one.has_succeeded or degree >= 2
-        )
+        has_succeeded = one.has_succeeded or degree >= 2
+        return Try(one.lead, bonus, difficulty, one.made + bool(most), degree >= 2, has_succeeded, True)
 
     def spent(self, name, values, weight):
+        """The clocks after an attempt."""
         step = self.steps[name]
         frames = step.get("frames", self.action(step).frames if self.action(step) else int("action" in step))
         self.events["attempts", name] += weight
         self.events["frames", name] += weight * frames
-        return values | {"frames": values["frames"] + frames}
+        return {"frames": values["frames"] + frames}
 
     def note_outs(self, name, before, after, weight):
         for who in self.party:
@@ -342,8 +370,8 @@ class Interpreter:
         step, spent = self.steps[name], self.spent(name, values, weight)
         for pool in [[each] for each in tries] if step.get("who") == "random" else [tries]:
             chances, team, one = self.best(name, values, pool)
-            for degree in (each for each in range(4) if chances[each]):
-                branches = [(weight * chances[degree] * len(pool) / len(tries), spent)]
+            for chance, degree, paid in self.rolls(name, values, one, chances):
+                branches = [(weight * chance * len(pool) / len(tries), paid | spent)]
                 for share, after in self.followed(step, branches, one, degree, bool(team)):
                     self.note_outs(name, values, after, share)
                     yield share, *self.onward(name, after, one, degree, share)
@@ -376,13 +404,18 @@ class Interpreter:
 
     def round(self, name, tries, values, weight):
         step, spent = self.steps[name], self.spent(name, values, weight)
-        chances = [self.best(name, values, [one])[0] for one in tries]
-        for degrees in product(*([degree for degree in range(4) if each[degree]] for each in chances)):
-            branches = [(weight, spent)]
-            for one, degree, own in zip(tries, degrees, chances, strict=True):
-                branches = self.followed(
-                    step, [(w * own[degree], v) for w, v in branches], one, degree, False
-                )
+        rolled = [(weight, (), values)]
+        for one in tries:
+            chances = self.best(name, values, [one])[0]
+            rolled = [
+                (so_far * chance, (*degrees, degree), paid)
+                for so_far, degrees, before in rolled
+                for chance, degree, paid in self.rolls(name, before, one, chances)
+            ]
+        for chance, degrees, paid in rolled:
+            branches = [(chance, paid | spent)]
+            for one, degree in zip(tries, degrees, strict=True):
+                branches = self.followed(step, branches, one, degree, False)
             for share, after in branches:
                 self.note_outs(name, values, after, share)
                 yield share, *self.after_a_round(name, after, list(zip(tries, degrees, strict=True)), share)

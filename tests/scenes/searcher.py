@@ -36,7 +36,7 @@ class Searcher(Interpreter):
         (name, tries), values = node[0], dict(node[1])
         step, self.forced = self.steps[name], None
         if isinstance(tries, Choosing):
-            ways = [to for to in step["choose"] if to not in self.steps or self.found(self.steps[to], values)]
+            ways = self.open_ways(name, values)
             options = {to: [(1, self.node(*self.go(to, name, values, tries.trail)))] for to in ways}
             return [(1, None, options or {None: [(1, self.node((name, "stuck"), values))]})]
         if step.get("who") == "together":
