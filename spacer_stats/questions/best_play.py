@@ -47,8 +47,10 @@ class BestPlay:
                 "A fight must be of a few fighters, with few hit points."
             ) from None
         self.program = program
-        self.success, self.visits = self.solution.decisions.follow(
+        followed = self.solution.decisions.follow(
             self.solution.chosen, self.max_attempts
         )
+        self.success = followed.success
+        self.visits = followed.visits
         shortfall = float(self.solution.best[0]) - self.success
         self.short_by = shortfall if shortfall > AS_GOOD else 0.0

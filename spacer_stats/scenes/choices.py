@@ -14,11 +14,17 @@ from .values import Who
 
 # What the lead is doing, as in "when Vex tries".
 TRIES = "tries"
+# A habit, as in "otherwise, take the first open choice".
+FIRST_OPEN = "take the first open choice"
 
 
 @dataclass(frozen=True)
 class Choice:
-    """One thing to do, in words."""
+    """One thing to do, in words.
+
+    A rule stands for every choice that has its `advice`. So that must say just what
+    the players decide, and nothing that play settles for them.
+    """
 
     name: str  # in a plan's table, such as "duct"
     advice: str  # in a plan's rule, such as "choose duct"
@@ -46,17 +52,20 @@ def choose(
     lead: Who = NOBODY,
     doing: str = TRIES,
     if_none: Block = (),
+    usually: str = FIRST_OPEN,
 ) -> Decide:
     """A decision among a few things.
 
     `topic` is a word for what is decided, and `lead` is whoever it concerns. A plan
-    says what they are `doing`. `if_none` follows where no alternative is open.
+    says what they are `doing`, and what they do `usually`. `if_none` follows where no
+    alternative is open.
     """
     branches = [each.then for each in alternatives]
     if all(each.is_open != ALWAYS for each in alternatives):
         branches.append(if_none)
     question = _Alternatives(step, topic, lead, alternatives)
     question.doing = doing
+    question.usually = usually
     return Decide(question, branches=branches)
 
 
@@ -67,6 +76,7 @@ class StepQuestion(Question):
     """
 
     doing = TRIES
+    usually = FIRST_OPEN
 
     def __init__(self, step: Step, topic: str, lead: Who, reads: Touched) -> None:
         self.step = step

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..base import inputs
 from ..base.files import blaming
 from ..base.words import spoken
-from ..chance.degrees import DEGREES, PLAIN_SUCCESS
+from ..chance.degrees import CRITICALS, DEGREES, PLAIN_SUCCESS
 from ..engines.program.building import all_of
 from ..engines.program.expressions import ALWAYS, NEVER, Bound
 from ..engines.program.nodes import Block, Cast, Change, Tell
@@ -20,6 +20,7 @@ from .throws import Throw, by_degree_in
 
 # Of the roll that stands.
 DEGREE = Role("degree")
+EVERY_FAILURE = "reroll every failure that you can"
 
 
 class Luck:
@@ -71,18 +72,27 @@ class Luck:
         is_open = self._is_open(degree)
         if is_open == NEVER:
             return []
-        result = f"a {spoken(DEGREES[degree])}"
+        result = spoken(DEGREES[degree])
         if self.rolled is not self.step:
             result += f" at {spoken(self.rolled.name)}"
+        # In a rule, "a failure" could be taken to cover a critical one.
+        exactly = result if DEGREES[degree] in CRITICALS else f"plain {result}"
         reroll = Alternative(
-            Choice(f"reroll {result}", f"reroll {result}", "takes a reroll"),
+            Choice(f"reroll a {result}", f"reroll a {exactly}", "takes a reroll"),
             then=rerolling,
             is_open=is_open,
             is_habit=ALWAYS if degree < PLAIN_SUCCESS else NEVER,
         )
-        keep = Alternative(Choice(f"keep {result}", f"keep {result}"))
-        topic = f"rerolling {result}"
-        return [choose(self.step, topic, [reroll, keep], self.roller.lead, "rolls")]
+        keep = Alternative(Choice(f"keep a {result}", f"do not reroll a {exactly}"))
+        decision = choose(
+            self.step,
+            f"rerolling a {result}",
+            [reroll, keep],
+            self.roller.lead,
+            doing="rolls",
+            usually=EVERY_FAILURE,
+        )
+        return [decision]
 
     def _is_open(self, degree: int) -> Bound:
         assert self.reroll

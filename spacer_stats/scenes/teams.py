@@ -4,7 +4,7 @@ States far outnumber checks, so runs are grouped by the few values that bear on 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from ..engines.program.expressions import ALWAYS, NEVER, Bound, reads_of
 from ..engines.program.nodes import ATTEMPT, Option, Touched
 from ..engines.runs import NOBODY, AnyRuns, Role, Runs, Source, Values
 from .choices import Choice, StepQuestion
+from .keywords import BEST
 from .names import LEAD, Names
 from .retries import TriesSoFar
 from .steps import Step
@@ -32,6 +33,10 @@ HELPED = Role("helped")
 CREW = Role("crew")
 # The topic of who leads and who helps.
 TEAM = "team"
+LIKELIEST = (
+    "send the team likeliest to succeed (of equals, the smallest, then the first "
+    "listed)"
+)
 MENUS_REMEMBERED = 2**10
 
 
@@ -47,7 +52,7 @@ def crew_of(members: Sequence[str], lead: int, helpers: tuple[int, ...] = ()) ->
     name = f"{members[lead]} alone"
     if helpers:
         name = f"{members[lead]} helped by {listed(members[who] for who in helpers)}"
-    return Crew(name, f"send {name}", lead=lead, helpers=helpers)
+    return Crew(name, f"send {members[lead]}", lead=lead, helpers=helpers)
 
 
 class Team(NamedTuple):
@@ -78,6 +83,7 @@ class Teams(StepQuestion):
     """
 
     casts = frozenset([CREW, LEAD, HELPED, ATTEMPT])
+    usually = LIKELIEST
 
     def __init__(
         self,
@@ -102,6 +108,9 @@ class Teams(StepQuestion):
         picks_anyone = lead == NOBODY or step.picks_helpers
         self.is_a_choice = picks_anyone and len(names.party) > 1
         super().__init__(step, TEAM, lead, self._all_that_it_reads())
+        # With "best", a lead is settled only once they have tried.
+        if step.who == BEST:
+            self.doing = "tries again"
 
     def habit(self, runs: AnyRuns) -> Iterator[tuple[Option, AnyRuns]]:
         for bearing, group in self._alike(runs):
@@ -196,7 +205,21 @@ class Teams(StepQuestion):
         return Option(crew, casts=tuple(casts.items()))
 
     def _crew_of(self, lead: int, helpers: tuple[int, ...]) -> Crew:
-        return crew_of(self.names.members, lead, helpers)
+        crew = crew_of(self.names.members, lead, helpers)
+        return replace(crew, advice=self._advice(crew))
+
+    def _advice(self, crew: Crew) -> str:
+        """It names the helpers only where they are the players' to pick."""
+        if not self.step.helpers:
+            return crew.advice
+        if not self.step.picks_helpers:
+            return f"{crew.advice}, with the usual helpers"
+        helpers = [self.names.members[who] for who in crew.helpers]
+        if self.lead != NOBODY:
+            return f"let only {listed(helpers)} help" if helpers else "let nobody help"
+        advice = f"{crew.advice}, with {listed(helpers or ['nobody'])} helping"
+        # The helpers of a retry are a choice of their own.
+        return f"{advice} on the first try" if self.step.repeats else advice
 
     def _every_team(self, bearing: Bearing) -> list[Team]:
         """Fewer helpers come first, then the earlier lead, then the earlier helpers."""

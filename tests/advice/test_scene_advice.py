@@ -200,7 +200,7 @@ def test_a_choice_that_ties_with_waiting_is_not_called_wrong_and_gets_its_rule(t
     )
     assert "false choice" not in set(ss.findings(path)["kind"])
     plan = ss.play_scene(path, play="best").plan
-    assert (plan.success, plan.rules[0].text) == (approx(0.75), "At decide, choose wait while guard is 1.")
+    assert (plan.success, plan.rules[0].text) == (approx(0.75), "At decide, if guard is 1, choose wait.")
 
 
 def test_a_step_that_needs_a_critical_can_cause_the_most_losses(tmp_path):

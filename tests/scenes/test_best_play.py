@@ -1,15 +1,14 @@
 """Best play against a published figure, worked cases and brute force; and what its plan says."""
 
-import re
-
 import pytest
 from hypothesis import assume, given, settings, strategies as st
 from pytest import approx
 
 import spacer_stats as ss
 from tests import oracle
-from tests.reading import CHANCE, read, shows
+from tests.reading import CHANCE, read
 from tests.scenes.files import DATA, is_near, saved
+from tests.scenes.followers import check_as_written
 from tests.scenes.generated import scenes, scenes_with_choices
 from tests.scenes.searcher import Searcher
 
@@ -21,7 +20,7 @@ def test_the_heist(trials):
     run = ss.play_scene(DATA / "heist.toml", play="best", trials=trials, seed=1)
     assert is_near(run.success, HEIST, trials)
     assert (run.plan.best, run.plan.habit) == approx((HEIST, 0.801431377687756), abs=1e-12)
-    assert run.plan.rules[0].text == "At decide, choose smash while alarm is below 4."
+    assert run.plan.rules[0].text == "At decide, if alarm is below 4, choose smash."
     first = run.plan.table.iloc[0]
     assert (first["choice"], first["habit"], first["success"]) == ("smash", "pick", approx(HEIST))
     assert "first choice" not in run.story(1) + str(run).split("keep the habit")[0]
@@ -64,7 +63,7 @@ def test_it_keeps_a_habit_that_is_as_good(tmp_path):
 def test_it_leaps_when_attempts_run_out(tmp_path):
     run = ss.play_scene(saved(tmp_path, gamble()), play="best", max_attempts=5)
     assert run.success == approx(1 - 0.95**4 / 2)
-    assert "choose leap while the number of attempts so far is 4" in str(run)
+    assert "if the number of earlier attempts in the scene is 4 or more, choose leap" in str(run)
 
 
 def test_a_plan_too_large_to_count_attempts_says_what_it_may_miss(tmp_path, monkeypatch):
@@ -105,38 +104,8 @@ def test_scenes_with_every_key_equal_brute_force(tmp_path_factory, scene, most):
     } | scene["endings"]
     run = ss.play_scene(saved(tmp_path_factory.mktemp("scene"), scene), play="best", max_attempts=most)
     assert run.success == approx(Searcher(scene).success(most), abs=1e-9)
-
-
-def holds(test, values):
-    name, words = re.fullmatch(r"(.*) is (.*)", test).groups()
-    value = values["made" if "attempts" in name else name.replace("'s ", ".")]
-    first, *others = map(int, re.findall(r"-?\d+", words))
-    if "from" in words:
-        return first <= value <= others[0]
-    return value < first if "below" in words else value >= first if "more" in words else value == first
-
-
-def by_the_rules(texts):
-    """The choices of a player who has only the printed rules."""
-    pattern = (
-        r"At (\w+)(?:, when (\w+) tries)?, (?:choose (\w+)|send (\w+) (?:alone|helped by (\w+)))"
-        r"(?: while (.*))?\."
-    )
-    rules = [re.fullmatch(pattern, text).groups() for text in texts]
-
-    def allowed(name, lead, values, options):
-        # A choice comes after an attempt, and a team before one that `made` already counts.
-        values = values | {"made": values["made"] - (name != "decide")}
-        wishes = [
-            to or (who, (helper,) * bool(helper))
-            for step, settled, to, who, helper, tests in rules
-            if step == name and settled in (None, lead)
-            if all(holds(each, values) for each in (re.split(", | and ", tests) if tests else ()))
-        ]
-        assert len(wishes) <= 1
-        return [each for each in wishes if each in options] or options[:1]
-
-    return allowed
+    if run.plan.rules:
+        check_as_written(run.plan, scene, most)
 
 
 @settings(max_examples=30)
@@ -148,18 +117,7 @@ def test_looping_scenes_equal_brute_force_and_their_plans_are_true(tmp_path_fact
     assert is_near(
         ss.play_scene(path, play="best", max_attempts=most, trials=5000, seed=1).success, best, 5000
     )
-    habit, text = searcher.success(most, by_the_rules([])), str(run.plan)
-    if "No choices do better" in text:
-        assert best == approx(habit, abs=1e-9)
-    else:
-        assert all(
-            map(shows, read(rf"succeeds {CHANCE} of the time, and habit {CHANCE}", text), (best, habit))
-        )
-    if run.plan.rules:
-        followed = searcher.success(most, by_the_rules(each.text for each in run.plan.rules))
-        success, share = read(rf"That succeeds {CHANCE} of the time, which is {CHANCE} of", text)
-        assert shows(success, followed) and shows(share, (followed - habit) / (best - habit))
-        assert followed > habit
+    check_as_written(run.plan, scene, most)
 
 
 @pytest.mark.parametrize("trials", [None, 20_000])

@@ -91,7 +91,7 @@ def test_a_story_of_the_ambush_can_be_played_back():
 
 def test_a_plan_names_the_foes_and_the_order_of_turns():
     plan = ss.play_scene(DATA / "wolves.toml", play="best").plan
-    assert re.match(r"At clearing, when Ash moves, aim attack at Wolf \d while", plan.rules[0].text)
+    assert re.match(r"At clearing, if .* when Ash moves, aim attack at Wolf \d", plan.rules[0].text)
     assert set(plan.table["Wolf 2.hp"]) <= {0, 1, 2, 3}
     table = ss.play_scene(DATA / "duel.toml", play="best").plan.table
     orders = table[["turn 1", "turn 2", "turn 3"]].to_numpy()

@@ -1,12 +1,12 @@
 """A few rules that do most of what best play does.
 
-The states of each occasion are split into boxes, by one value at a time, and each box
-gets the one choice that loses least there. Boxes never overlap, so the rules hold in
-any order.
+The states of each occasion are split into boxes, by one sign at a time, and each box
+gets the one choice that loses least there. No state has two rules that can be followed,
+so they hold in any order.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -14,148 +14,151 @@ from scipy import sparse
 
 from ...chance.degrees import Floats, Integers
 from ...chance.metrics import ROUNDING
-from ..runs import Column, Place
 from .best import Solution
 from .decisions import Followed
+from .signs import Between, Sign, Tests, either, passing, simplest
 
 MOST_RULES = 6
 MOST_SPLITS = 12
-MOST_VALUES = 3
+MOST_TESTS = 3
 # A rule must earn this share of the gain, or it is not worth remembering.
 WORTH_A_RULE = 0.02
 # Beyond a few visits a run is going round, and that must not drown out all the other
 # states.
 MOST_VISITS = 5
 LEANING = 1e-4
+# The search cannot vouch for play that leaves its states more often than this.
+MOST_LOST = 1e-8
 
 
-class Between(NamedTuple):
-    least: int | None = None
-    most: int | None = None
+class Occasion(NamedTuple):
+    """States that a player tells apart only by the `signs`."""
+
+    name: Hashable
+    states: Integers
+    signs: Sequence[Sign]
 
 
 class Box(NamedTuple):
-    """The states whose values are within `bounds`, of all the places that are one
-    occasion with `place`.
-    """
+    """The states of an occasion that pass the `tests`."""
 
-    place: Place
-    bounds: Mapping[Column, Between]
+    occasion: Occasion
+    tests: Tests
     states: Integers
     choice: Hashable = None
 
 
-class Split(NamedTuple):
-    """A box cut in two, and how much more its halves would save than it does."""
+class Savings(NamedTuple):
+    """For some states, how much less each choice loses than the habit."""
 
-    saves: float
+    states: Integers
+    by_choice: sparse.csr_array
+
+
+class Split(NamedTuple):
+    """A way to cut a box in two, after a sign's value of `cut`.
+
+    Its `merit` is how much more the halves would save, times the sign's appeal.
+    """
+
+    merit: float
     box: int
-    halves: list[Box]
+    sign: Sign
+    cut: int
 
 
 class RuleFinder:
-    """A rule may test the `columns`.
-
-    `habit` and `best` are those two ways to play, within `max_attempts`.
-    """
+    """`lots` has the solution's lots, with each choice as a rule would name it."""
 
     def __init__(
         self,
         solution: Solution,
-        best: Followed,
+        lots: Sequence[tuple[Hashable, ...]],
         max_attempts: int,
-        columns: Sequence[Column],
     ) -> None:
         self.solution = solution
         self.found = solution.decisions
+        self.lots = lots
         self.max_attempts = max_attempts
-        self.columns = columns
-        self.best = best
-        self.habit = self.followed([])
-        self._choices = list(
-            dict.fromkeys(choice for lot in solution.lots for choice in lot)
-        )
-        self._members = _members(solution.lots, self._choices)
+        self.habit = self.found.follow(self.found.first, max_attempts)
+        self._choices = list(dict.fromkeys(choice for lot in lots for choice in lot))
+        self._members = _members(lots, self._choices)
         self._loss = _losses(solution)
 
-    def rules(self, occasion_of: Callable[[Place], Hashable]) -> list[Box]:
-        """Places that a player could not tell apart must be one occasion."""
-        price = WORTH_A_RULE * (self.best.success - self.habit.success)
-        if price <= ROUNDING:
-            return []
-        boxes = self._whole_boxes(occasion_of)
+    def rules(
+        self, occasions: Sequence[Occasion], habit: float, best: float, visits: Floats
+    ) -> tuple[list[Box], Followed]:
+        """The rules, and play by them.
+
+        `habit` and `best` are the chances of success, and `visits` are best play's.
+        """
+        price = WORTH_A_RULE * (best - habit)
         kept: list[Box] = []
-        highest_score = self.habit.success
-        visits = self.habit.visits
+        by_those_kept = self.habit
+        if price <= ROUNDING:
+            return kept, by_those_kept
+        boxes = [Box(each, {}, each.states) for each in occasions]
+        highest_score = habit
+        followed = self.habit
         for _ in range(MOST_SPLITS):
-            weights = np.minimum(visits + self.best.visits, MOST_VISITS)
+            weights = np.minimum(followed.visits + visits, MOST_VISITS)
             savings = [self._savings(box, weights) for box in boxes]
             rules = self._best_rules(boxes, savings)
-            success, visits = self.followed(rules)
-            score = success - price * len(rules) / 2
+            followed = self._followed(rules, followed)
+            score = _sure_success(followed) - price * len(rules) / 2
             if score > highest_score:
                 kept = rules
+                by_those_kept = followed
                 highest_score = score
-            splits = [
-                each
-                for index, box in enumerate(boxes)
-                for each in self._splits(index, box, savings[index])
-            ]
-            split = max(splits, key=lambda each: round(each.saves, 12), default=None)
-            if (
-                split is None
-                or split.saves < ROUNDING
-                or success > self.best.success - price / 2
-            ):
+            if followed.success > best - price / 2:
                 break
-            boxes[split.box : split.box + 1] = split.halves
-        return self._without_idle_rules(kept, price)
+            split = self._best_split(boxes, savings)
+            if split is None:
+                break
+            boxes[split.box : split.box + 1] = self._halves(boxes[split.box], split)
+        kept, followed = self._without_idle_rules(_joined(kept), by_those_kept, price)
+        return list(map(self._in_fewest_words, kept)), followed
 
-    def taken(self, rule: Box) -> Integers:
-        """The options that a rule takes: its choice, in those of its states that have
-        it.
-        """
-        options = self.found.options_of(rule.states)
-        has_it = np.array([rule.choice in lot for lot in self.solution.lots])
+    def times(self, rule: Box, followed: Followed) -> float:
+        """How often in a run it overrules the habit."""
+        overruled = followed.chosen[rule.states] != self.found.first[rule.states]
+        return float(followed.visits[rule.states] @ overruled)
+
+    def _taken(self, choice: Hashable, states: Integers) -> Integers:
+        """The options that are this choice, in those of the states that have it."""
+        options = self.found.options_of(states)
+        has_it = np.array([choice in lot for lot in self.lots])
         taken: Integers = options[has_it[self.found.choice[options]]]
         return taken
 
-    def followed(self, rules: list[Box]) -> Followed:
-        """Play by these rules, and otherwise by habit."""
+    def _followed(self, rules: list[Box], before: Followed) -> Followed:
+        """Play by these rules, and otherwise by habit. It may be just as `before`."""
         chosen = self.found.first.copy()
-        for options in map(self.taken, rules):
+        for rule in rules:
+            options = self._taken(rule.choice, rule.states)
             chosen[self.found.owner[options]] = options
+        if np.array_equal(chosen, before.chosen):
+            return before
         return self.found.follow(chosen, self.max_attempts)
 
-    def _whole_boxes(self, occasion_of: Callable[[Place], Hashable]) -> list[Box]:
-        by_occasion: dict[Hashable, dict[Place, Integers]] = defaultdict(dict)
-        for place, states in self.solution.states.by_place(
-            np.flatnonzero(self.found.counts > 1)
-        ):
-            by_occasion[occasion_of(place)][place] = states
-        return [
-            Box(next(iter(each)), {}, np.concatenate(list(each.values())))
-            for each in by_occasion.values()
-        ]
+    # Choosing the boxes.
 
-    def _savings(self, box: Box, weights: Floats) -> sparse.csr_array:
-        """For each state and choice, how much less it loses than the habit."""
+    def _savings(self, box: Box, weights: Floats) -> Savings:
         found = self.found
-        options = found.options_of(box.states)
+        # Play comes to few of all the states, and the others save nothing.
+        states = box.states[weights[box.states] > 0]
+        options = found.options_of(states)
         owner = found.owner[options]
         saved = weights[owner] * (self._loss[found.first[owner]] - self._loss[options])
-        rows = np.arange(len(box.states)).repeat(found.counts[box.states])
+        rows = np.arange(len(states)).repeat(found.counts[states])
         by_lot = sparse.csr_array(
-            (saved, (rows, found.choice[options])),
-            (len(box.states), len(self.solution.lots)),
+            (saved, (rows, found.choice[options])), (len(states), len(self.lots))
         )
-        return by_lot @ self._members
+        return Savings(states, by_lot @ self._members)
 
-    def _best_rules(
-        self, boxes: list[Box], savings: list[sparse.csr_array]
-    ) -> list[Box]:
+    def _best_rules(self, boxes: list[Box], savings: list[Savings]) -> list[Box]:
         """The boxes that save most, each with the choice that does it."""
-        totals = [each.sum(axis=0) for each in savings]
+        totals = [each.by_choice.sum(axis=0) for each in savings]
         order = np.argsort([-each.max() for each in totals], kind="stable")[:MOST_RULES]
         return [
             boxes[index]._replace(
@@ -165,49 +168,81 @@ class RuleFinder:
             if totals[index].max() > ROUNDING
         ]
 
-    def _splits(
-        self, index: int, box: Box, savings: sparse.csr_array
-    ) -> Iterator[Split]:
-        """For each value, the best place to cut the box in two."""
-        as_a_whole = savings.sum(axis=0).max()
-        for column in self.columns:
-            if len({*box.bounds, column}) > MOST_VALUES:
+    def _best_split(self, boxes: list[Box], savings: list[Savings]) -> Split | None:
+        splits: list[Split] = []
+        for index, box in enumerate(boxes):
+            if (savings[index].by_choice.data > 0).any():
+                splits += self._splits(index, box, savings[index])
+        useful = [each for each in splits if each.merit >= ROUNDING]
+        return max(useful, key=lambda each: round(each.merit, 12), default=None)
+
+    def _splits(self, index: int, box: Box, savings: Savings) -> Iterator[Split]:
+        """For each sign, the best place to cut the box in two."""
+        as_a_whole = savings.by_choice.sum(axis=0).max(initial=0)
+        for sign in box.occasion.signs:
+            if len({*box.tests, sign}) > MOST_TESTS:
                 continue
-            values = self.solution.states.columns[column][box.states]
-            distinct, row = np.unique(values, return_inverse=True)
-            if len(distinct) == 1:
+            seen = sign.seen_in(self.solution.states, savings.states)
+            distinct, row = np.unique(seen.values[seen.is_there], return_inverse=True)
+            if len(distinct) <= 1:
                 continue
-            by_value = (
-                sparse.csr_array((np.ones(len(values)), (row, np.arange(len(values)))))
-                @ savings
+            has_value = sparse.csr_array(
+                (np.ones(len(row)), (row, np.flatnonzero(seen.is_there))),
+                (len(distinct), len(savings.states)),
             )
-            so_far = by_value.toarray().cumsum(axis=0)
+            so_far = (has_value @ savings.by_choice).toarray().cumsum(axis=0)
             below = so_far[:-1]
             above = so_far[-1] - below
             saved = below.max(axis=1, initial=0) + above.max(axis=1, initial=0)
             cut = int(distinct[np.argmax(saved.round(12))])
-            span = box.bounds.get(column, Between())
-            lower = Box(
-                box.place,
-                {**box.bounds, column: Between(span.least, cut)},
-                box.states[values <= cut],
-            )
-            upper = Box(
-                box.place,
-                {**box.bounds, column: Between(cut + 1, span.most)},
-                box.states[values > cut],
-            )
-            yield Split(float(saved.max() - as_a_whole), index, [lower, upper])
+            yield Split(sign.appeal * float(saved.max() - as_a_whole), index, sign, cut)
 
-    def _without_idle_rules(self, rules: list[Box], price: float) -> list[Box]:
-        success = self.followed(rules).success
+    def _halves(self, box: Box, split: Split) -> list[Box]:
+        whole = box.tests.get(split.sign, Between())
+        halves = []
+        for span in (
+            whole._replace(most=split.cut),
+            whole._replace(least=split.cut + 1),
+        ):
+            states = passing({split.sign: span}, self.solution.states, box.states)
+            halves.append(Box(box.occasion, {**box.tests, split.sign: span}, states))
+        return halves
+
+    def _without_idle_rules(
+        self, rules: list[Box], followed: Followed, price: float
+    ) -> tuple[list[Box], Followed]:
         for rule in rules[::-1]:
             fewer = [each for each in rules if each is not rule]
-            without = self.followed(fewer).success
-            if without > success - price:
+            without = self._followed(fewer, followed) if fewer else self.habit
+            if _sure_success(without) > followed.success - price:
                 rules = fewer
-                success = without
-        return rules
+                followed = without
+        return rules, followed
+
+    def _in_fewest_words(self, rule: Box) -> Box:
+        """The same rule, in just the states where its choice is open."""
+        states = self.solution.states
+        is_open = self.found.owner[self._taken(rule.choice, rule.occasion.states)]
+        tests = simplest(rule.tests, states, is_open)
+        return rule._replace(tests=tests, states=passing(tests, states, is_open))
+
+
+def _joined(rules: list[Box]) -> list[Box]:
+    """Neighbours that have the same choice are one rule."""
+    for one, other in permutations(rules, 2):
+        if one.occasion is not other.occasion or one.choice != other.choice:
+            continue
+        tests = either(one.tests, other.tests)
+        if tests is not None:
+            states = np.concatenate([one.states, other.states])
+            rest = [each for each in rules if each is not one and each is not other]
+            return _joined([one._replace(tests=tests, states=states), *rest])
+    return rules
+
+
+def _sure_success(followed: Followed) -> float:
+    """Rules whose figures cannot be known are worth nothing."""
+    return followed.success if followed.lost <= MOST_LOST else 0.0
 
 
 def _members(

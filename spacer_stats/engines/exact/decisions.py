@@ -25,10 +25,17 @@ def ranges_from(starts: Integers, counts: Integers) -> Integers:
 class Followed(NamedTuple):
     """The chance of a good ending with some options, and the average visits to each
     state.
+
+    `chosen` has each state's option. `stopped` is the chance that a run goes no
+    further: it has ended, has no attempt left, or is free and goes round for ever.
+    `lost` is the chance that it goes on into states that nobody has explored.
     """
 
+    chosen: Integers
     success: float
     visits: Floats
+    stopped: Floats
+    lost: float
 
 
 class Decisions(NamedTuple):
@@ -72,11 +79,10 @@ class Decisions(NamedTuple):
         met = np.sort(csgraph.breadth_first_order(moves, 0, return_predecessors=False))
         onward = moves[met][:, met].T
         is_free = self.is_free[met]
-        is_good = self.is_good[met].astype(float)
         weights = np.zeros(len(met))
         weights[0] = 1
         visits = np.zeros(len(met))
-        success = 0.0
+        stopped = np.zeros(len(met))
         for made in range(max_attempts + 1):
             for _ in range(self.most_free):
                 free = weights * is_free
@@ -85,13 +91,22 @@ class Decisions(NamedTuple):
                 visits += free
                 weights += onward @ free - free
             # Those that are still free go round with no attempt, and are stuck.
-            weights[is_free] = 0
-            success += weights @ is_good
-            if made == max_attempts or weights.sum() < ALL_BUT_OVER:
+            going_round = weights * is_free
+            stopped += going_round
+            weights -= going_round
+            if weights.sum() < ALL_BUT_OVER:
+                break
+            if made == max_attempts:
+                stopped += weights
                 break
             visits += weights
             weights = onward @ weights
+        # A run comes to an ending just once.
+        stopped += visits * self.has_ended[met]
         return Followed(
-            min(float(success), 1.0),
-            np.asarray(np.bincount(met, visits, len(chosen)), float),
+            chosen,
+            success=min(float(stopped @ self.is_good[met]), 1.0),
+            visits=np.asarray(np.bincount(met, visits, len(chosen)), float),
+            stopped=np.asarray(np.bincount(met, stopped, len(chosen)), float),
+            lost=float(visits @ self.is_unexplored[met]),
         )

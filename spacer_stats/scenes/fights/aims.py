@@ -141,4 +141,5 @@ class Aim:
             [Offer(is_open, choice_of, branch=1)],
         )
         question.doing = MOVES
+        question.usually = "aim each move by its own pick"
         return question

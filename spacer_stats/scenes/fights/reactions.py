@@ -133,4 +133,5 @@ class Reactions:
             declining=[Option(NO_REACTION, branch=1)],
         )
         question.doing = "is hit"
+        question.usually = "let the first who can react make their first open reaction"
         return question

@@ -164,7 +164,15 @@ def _choosing(field: Field, side: Side, makings: list[Making]) -> list[Node]:
             choice = Choice(name, f"make the move {name}")
             alternatives.append(Alternative(choice, making.start, is_open))
     if side == field.fight.party and len(alternatives) > 1:
-        return [choose(field.step, "a move", alternatives, side.mover, MOVES)]
+        decision = choose(
+            field.step,
+            "a move",
+            alternatives,
+            side.mover,
+            doing=MOVES,
+            usually="make the first open move",
+        )
+        return [decision]
     return [when(each.is_open, each.then) for each in alternatives]
 
 

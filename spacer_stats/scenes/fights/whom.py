@@ -60,6 +60,8 @@ class Whom(StepQuestion):
             rows += [row if len(row) > 1 else row[0] for row in are_open]
         for truths, group in runs.by(rows):
             named = list(compress(self._every_option, truths))
-            # A lone one is the usual choice.
-            others = named if len(named) > 1 else []
-            yield (self.usual, *others, *self.declining), group
+            if len(named) == 1:
+                # A lone one is the usual choice, and a rule may ask for it by name.
+                yield (Option(named[0].choice), *self.declining), group
+            else:
+                yield (self.usual, *named, *self.declining), group
