@@ -158,6 +158,18 @@ def test_a_foe_who_is_not_there_is_not_out(checked):
     ]
 
 
+def test_a_lone_reaction_is_open_by_its_name(checked):
+    """Or a rule that asks for it would seem closed, and could overlap one that lets nobody react."""
+    moves = {
+        "blow": {"by": "everyone", "difficulty": 11, "success": {"do": "target.hp = 0"}},
+        "parry": {"by": "party", "reacts_to": "any", "target": "self", "success": {"hit": "stopped"}},
+    }
+    scene = {"rules": "srd5", "out": "hp <= 0", "tracks": {"hp": 1}, "endings": ENDINGS, "moves": moves}
+    scene |= {"characters": {"Ash": {}}, "foes": {"Rat": {}}}
+    plan = checked(scene | {"steps": {"brawl": {"fight": {"Rat": 1}, "next": "won"}}})
+    assert set(plan.table["habit"]) == {"parry by Ash"}
+
+
 def signal(do, is_safe):
     """The duct is certain where it is safe, and otherwise hopeless. The door is an even chance."""
     return {

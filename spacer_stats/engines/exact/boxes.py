@@ -6,7 +6,6 @@ so they hold in any order.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from ...chance.degrees import Floats, Integers
 from ...chance.metrics import ROUNDING
 from .best import Solution
 from .decisions import Followed
-from .signs import Between, Sign, Tests, either, passing, simplest
+from .signs import Between, Sign, Tests, passing, simplest
 
 MOST_RULES = 6
 MOST_SPLITS = 12
@@ -116,7 +115,7 @@ class RuleFinder:
             if split is None:
                 break
             boxes[split.box : split.box + 1] = self._halves(boxes[split.box], split)
-        kept, followed = self._without_idle_rules(_joined(kept), by_those_kept, price)
+        kept, followed = self._without_idle_rules(kept, by_those_kept, price)
         return list(map(self._in_fewest_words, kept)), followed
 
     def times(self, rule: Box, followed: Followed) -> float:
@@ -225,19 +224,6 @@ class RuleFinder:
         is_open = self.found.owner[self._taken(rule.choice, rule.occasion.states)]
         tests = simplest(rule.tests, states, is_open)
         return rule._replace(tests=tests, states=passing(tests, states, is_open))
-
-
-def _joined(rules: list[Box]) -> list[Box]:
-    """Neighbours that have the same choice are one rule."""
-    for one, other in permutations(rules, 2):
-        if one.occasion is not other.occasion or one.choice != other.choice:
-            continue
-        tests = either(one.tests, other.tests)
-        if tests is not None:
-            states = np.concatenate([one.states, other.states])
-            rest = [each for each in rules if each is not one and each is not other]
-            return _joined([one._replace(tests=tests, states=states), *rest])
-    return rules
 
 
 def _sure_success(followed: Followed) -> float:

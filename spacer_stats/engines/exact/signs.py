@@ -79,26 +79,6 @@ def simplest(tests: Tests, states: States, numbers: Integers) -> Tests:
     return needed
 
 
-def either(lower: Tests, upper: Tests) -> Tests | None:
-    """The tests that stand for both, if one span ends just where the other begins."""
-    if lower.keys() != upper.keys():
-        return None
-    differing = [sign for sign in lower if lower[sign] != upper[sign]]
-    if len(differing) != 1:
-        return None
-    (sign,) = differing
-    end = lower[sign].most
-    if end is None or upper[sign].least != end + 1:
-        return None
-    both = Between(lower[sign].least, upper[sign].most)
-    if both != Between():
-        return {**lower, sign: both}
-    # With no test of it, the states in which it is not there would pass too.
-    if sign.is_there != ALWAYS:
-        return None
-    return {each: span for each, span in lower.items() if each != sign}
-
-
 def values_in(formula: Bound, states: States, numbers: Integers) -> Integers:
     """Of a formula that reads only columns, in each of these states."""
     known = {
