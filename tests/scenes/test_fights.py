@@ -39,7 +39,8 @@ def test_the_ambush_is_sampled_and_too_large_to_be_exact():
         ss.play_scene(run.scene)
 
 
-@pytest.mark.parametrize("seed", range(60))
+# The last has "critical and target.hp <= 1", where the first part alone can settle it.
+@pytest.mark.parametrize("seed", [*range(60), 201])
 def test_a_generated_fight(tmp_path, seed):
     written = fight_scene(seed, RULES[seed % len(RULES)])
     right = by_habit(written)

@@ -309,7 +309,9 @@ def _constant(whole: Operation) -> int | Own | None:
     if len(owns) < len(by_role) or len({each.role for each in owns}) > 1:
         return None
     tables = {each: np.array(each.parts) for each in owns}
-    values = tuple(map(int, _value(whole, tables, NOT_ROLLED, matters=True)))
+    # Where its first part settles an "and" or an "or", there is one value for all.
+    found = np.atleast_1d(_value(whole, tables, NOT_ROLLED, matters=True))
+    values = tuple(map(int, found))
     return (
         values[0]
         if len(set(values)) == 1
