@@ -9,7 +9,7 @@ from ..base.errors import SpacerError
 from ..base.files import as_path, blaming
 from ..base.words import Readable, counted, listed
 from ..engines.program.program import Program
-from ..engines.runs import Place
+from ..engines.runs import Column, Place
 from ..rules import Character, Rules, load_rules
 from ..rules.bestiary import Bestiary, read_bestiary
 from ..rules.loading import are_one_game, find_rules, laid_over, settings_words
@@ -41,7 +41,8 @@ class Recipe(NamedTuple):
     `rules` and `party` are given only to replace the file's own. `offered` are the
     rules of a suite or a page, which replace only rules of the same game.
     `sheet` and `bestiary` are the party's and the foes' files, already read. `room` is
-    for counts of foes that have been found to grow.
+    for counts of foes that have been found to grow. Those values that are `varied` may
+    start differently from trial to trial.
     """
 
     path: Path
@@ -53,6 +54,7 @@ class Recipe(NamedTuple):
     sheet: Party | None = None
     bestiary: Bestiary | None = None
     room: Room = ReadOnly()
+    varied: tuple[Column, ...] = ()
 
 
 class Scene(Readable):
@@ -92,7 +94,9 @@ class Scene(Readable):
             self._require_sensible_tables()
             self.foes = kinds_of_foe(self.file, self.bestiary)
             require_fought(self.overrides.of_file, list(self.foes))
-            self.script = Script(self.file, self.rules, self._people(), recipe.room)
+            self.script = Script(
+                self.file, self.rules, self._people(), recipe.room, recipe.varied
+            )
             require_no_slip_in_a_fight(self.script)
             self._require_no_idle_level()
 

@@ -32,7 +32,12 @@ class Script:
     """`recurring` has the steps that play can enter more than once."""
 
     def __init__(
-        self, file: SceneFile, rules: Rules, people: People, room: Room
+        self,
+        file: SceneFile,
+        rules: Rules,
+        people: People,
+        room: Room,
+        varied: Collection[Column],
     ) -> None:
         party = people.party
         mentions = Mentions()
@@ -46,7 +51,7 @@ class Script:
             for name, step in self.steps.items()
             if step.table.fight
         }
-        changing = _changed_by_rolls(self.steps.values(), constants)
+        changing = _changed_by_rolls(self.steps.values(), constants).union(varied)
         while True:
             self._compile(Names(file, rules, party, starting, changing, (), mentions))
             # Whatever else turns out to change was taken for a constant.

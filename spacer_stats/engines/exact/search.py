@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ...base.progress import progress
+from ...base.progress import Advance, progress
 from ...chance.degrees import Floats, Integers
 from ..contests import Attempt
 from ..program.interpreter import Interpreter
@@ -106,6 +106,7 @@ class Search:
         self._moves = 0
         self._endings: dict[Place, int] = {}
         self._batches: list[Explored] = []
+        self._advance: Advance = lambda share: None
         self._waiting = self._up_to_an_attempt(0)
 
     def explore(self, negligible: float) -> None:
@@ -115,7 +116,7 @@ class Search:
         While those grow fewer, the end is in sight, and it goes on.
         """
         before = 0
-        with progress("Trying every choice", 1) as advance:
+        with progress("Trying every choice", 1) as self._advance:
             while self.attempts_left and len(self._waiting):
                 if (
                     len(self._waiting) >= before
@@ -127,7 +128,6 @@ class Search:
                 self.attempts_left -= 1
                 self._expand(self._waiting)
                 self._waiting = self._up_to_an_attempt(known)
-                advance((self.states.count - known) / self.states.most)
 
     def _up_to_an_attempt(self, start: int) -> Integers:
         """It expands the free states from this one on, and gives those that wait for an
@@ -221,6 +221,7 @@ class Search:
             moves = to_results @ to_states
             self._moves += moves.nnz
             require_few_moves(self._moves)
+            self._advance((self.states.count - known) / self.states.most)
             self._batches.append(Explored(some, links, moves, some[owner], choice))
             grow(self._likeliest, self.states.count)
             new = np.flatnonzero(moves.indices >= known)

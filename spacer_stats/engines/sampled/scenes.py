@@ -11,7 +11,7 @@ import numpy as np
 
 from ..program.interpreter import Interpreter, Policy
 from ..program.program import Added, Edition, Program
-from ..runs import MEMO, Column, Outcome, Place, Runs
+from ..runs import MEMO, Column, Outcome, Place, Runs, Values
 from ..sampling import Sampling
 from .bits import Bits
 from .blocks import Job, in_blocks
@@ -97,6 +97,41 @@ def new_trials(program: Program, bits: Bits, count: int) -> Trials:
     return Trials(starting, program.owners, bits, count)
 
 
+def job_of(program: Program, edition: Edition, trials: int) -> Job:
+    size = len(edition.state) + len(program.counts)
+    return Job((), max(RUN_IN_DICE, COLUMN_IN_DICE * size), trials)
+
+
+def play_block(
+    program: Program,
+    interpreter: Interpreter,
+    bits: Bits,
+    count: int,
+    max_attempts: int,
+    stop: threading.Event,
+    given: Mapping[Column, Values] = {},
+) -> tuple[Trials, dict[Place, Runs]]:
+    """`given` has, for some columns, each trial's own start."""
+
+    def played(bits: Bits, counts_attempts: bool) -> tuple[Trials, dict[Place, Runs]]:
+        trials = new_trials(program, bits, count)
+        runs = RolledRuns(trials, np.arange(count), {})
+        for column, starts in given.items():
+            runs.write(column, starts, range(starts.min(), starts.max() + 1))
+        ends = play_through(
+            interpreter, runs, max_attempts, counts_attempts=counts_attempts, stop=stop
+        )
+        return trials, ends
+
+    same_bits = copy.deepcopy(bits)
+    try:
+        return played(bits, counts_attempts=False)
+    except MayRunOutError:
+        # With other dice, the blocks that were played twice would lean towards short
+        # runs.
+        return played(same_bits, counts_attempts=True)
+
+
 class Final(NamedTuple):
     """A value that a column may have at an ending."""
 
@@ -174,8 +209,7 @@ class Sample:
     def _counts(self, edition: Edition, columns: list[Column]) -> Counts:
         interpreter = Interpreter(edition, self.policy)
         stop = threading.Event()
-        size = len(edition.state) + len(self.program.counts)
-        job = Job((), max(RUN_IN_DICE, COLUMN_IN_DICE * size), self.sampling.trials)
+        job = job_of(self.program, edition, self.sampling.trials)
         total = Counts(Counter(), Counter(), Counter())
 
         def one_block(_: int, bits: Bits, count: int) -> Counts:
@@ -201,27 +235,9 @@ class Sample:
         count: int,
         stop: threading.Event,
     ) -> Counts:
-        def played(
-            bits: Bits, counts_attempts: bool
-        ) -> tuple[Trials, dict[Place, Runs]]:
-            trials = new_trials(self.program, bits, count)
-            runs = RolledRuns(trials, np.arange(count), {})
-            ends = play_through(
-                interpreter,
-                runs,
-                self.max_attempts,
-                counts_attempts=counts_attempts,
-                stop=stop,
-            )
-            return trials, ends
-
-        same_bits = copy.deepcopy(bits)
-        try:
-            trials, ends = played(bits, counts_attempts=False)
-        except MayRunOutError:
-            # With other dice, the blocks that were played twice would lean towards
-            # short runs.
-            trials, ends = played(same_bits, counts_attempts=True)
+        trials, ends = play_block(
+            self.program, interpreter, bits, count, self.max_attempts, stop
+        )
         finals = Counter[Final]()
         for place, runs in ends.items():
             interpreter.close(place, runs)
