@@ -9,16 +9,19 @@ from .distributions import attempts, distribution
 from .frame import blank, save
 from .grids import heat_map, ladder
 from .lines import curves
+from .party import characters, fights
 from .scenes import endings, frames, what_matters
 
 __all__ = [
     "attempts",
     "bands",
     "blank",
+    "characters",
     "comparison",
     "curves",
     "distribution",
     "endings",
+    "fights",
     "findings",
     "frames",
     "heat_map",

@@ -91,6 +91,9 @@ def gains_and_losses(
 
 
 def finish_bars(ax: Axes, count: int, title: str, caption: str) -> frame.Chart:
+    return layout.finish([ax], title, caption, room=room_for(count))
+
+
+def room_for(count: int) -> layout.Room:
     height = 0.2 + 0.36 * max(count, 1)
-    room = layout.Room(left=0.25, height=height, least_height=0.3 * count)
-    return layout.finish([ax], title, caption, room=room)
+    return layout.Room(left=0.25, height=height, least_height=0.3 * count)

@@ -6,10 +6,12 @@ import pandas as pd
 
 from ... import plots
 from ...advice.findings import findings
-from ...advice.matters import what_matters
-from ...base.errors import SpacerError
+from ...advice.matters import told_from_nothing, what_matters
+from ...base import limits
+from ...base.errors import SpacerError, TooLargeError
 from ...base.files import PathLike
 from ...base.words import percent, spoken
+from ...engines.exact.states import at_most
 from ...questions.play_scene import Manner, play_scene
 from ...questions.reading import distinct
 from ...questions.scene_result import SceneResult
@@ -21,6 +23,9 @@ from ..document import Report
 
 MOST_CHARTS = 25
 CHANGES_SHOWN = 8
+# Advice takes dozens of plays.
+TRIALS_FOR_ADVICE = 10_000
+TOO_LARGE = "This scene is too large for a page to try every choice in it."
 HABIT_IN_WORDS = (
     "By habit, the players take the first open choice, and send the team likeliest to "
     "succeed."
@@ -49,12 +54,13 @@ def scene(report: Report, scene: PathLike | Scene) -> None:
     # The rest is exact if the run is.
     sampling: dict[str, Any] = {}
     if run.trials:
-        sampling = report.sampling | {"trials": run.trials}
+        sampling = report.sampling | {"trials": min(run.trials, TRIALS_FOR_ADVICE)}
 
     report.heading(f"Scene: {loaded.name}")
     report.text(_outline(loaded))
     how_it_ends(report, run)
     matters = what_matters(loaded, **sampling)
+    _who_and_what_fights(report, run)
     _what_matters_most(report, matters, loaded.name)
     report.data(run.steps, f"{loaded.name} steps")
     report.data(matters, f"{loaded.name} what matters")
@@ -106,6 +112,16 @@ def how_it_ends(report: Report, run: SceneResult) -> None:
         report.text(" ".join(run.notes))
 
 
+def _who_and_what_fights(report: Report, run: SceneResult) -> None:
+    name = run.scene.name
+    if len(run.out) > 1:
+        if len(report.charts) < MOST_CHARTS:
+            report.draw(plots.characters, run, how="Each bar is one character's.")
+        report.data(run.characters, f"{name} characters")
+    if run.scene.script.fights:
+        report.table(run.fights, f"{name} fights")
+
+
 def _what_matters_most(report: Report, matters: pd.DataFrame, scene_name: str) -> None:
     if len(matters) == 0:
         return
@@ -114,7 +130,11 @@ def _what_matters_most(report: Report, matters: pd.DataFrame, scene_name: str) -
         report.draw(plots.what_matters, matters, top=CHANGES_SHOWN, how=how)
     else:
         name = f"{scene_name} what matters most"
-        report.table(matters.head(CHANGES_SHOWN), name, columns=["change", "gain"])
+        report.table(
+            told_from_nothing(matters).head(CHANGES_SHOWN),
+            name,
+            columns=["change", "gain"],
+        )
 
 
 def _what_goes_wrong(report: Report, found: pd.DataFrame) -> None:
@@ -131,14 +151,17 @@ def _what_goes_wrong(report: Report, found: pd.DataFrame) -> None:
 def _best_way(report: Report, run: SceneResult) -> None:
     report.heading("The best way through", level=2)
     if run.trials:
-        report.text(
-            "This scene is too large for a report to find it. "
-            "Try spacer-stats scene --play best."
-        )
+        report.text(TOO_LARGE)
         return
     try:
-        best = play_scene(run.scene, play=BEST)
-        plan = best.plan
+        # A fight's search is slow, and may run for minutes before it is refused.
+        is_slow = bool(run.scene.script.fights)
+        with at_most(limits.QUICK_STATES if is_slow else limits.SCENE_STATES):
+            best = play_scene(run.scene, play=BEST)
+            plan = best.plan
+    except TooLargeError:
+        report.text(TOO_LARGE)
+        return
     except SpacerError as error:
         report.text(f"It could not be found. {error}")
         return
