@@ -6,6 +6,7 @@ from .advice.builds import (
     level_path as level_path,
 )
 from .advice.compare.comparison import Comparison as Comparison, compare as compare
+from .advice.encounters.table import encounter_table as encounter_table
 from .advice.findings import findings as findings
 from .advice.help import (
     break_even as break_even,

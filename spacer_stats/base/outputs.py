@@ -53,11 +53,13 @@ PARTY_HEADER = re.compile(
 )
 # How each kind of plain text that we write can be told.
 TEXT_MARKS = (
-    # A table, by its header: one with metrics, a comparison, or a GM screen.
+    # A table, by its header: one with metrics, a comparison, or a GM screen. An
+    # encounter table has the user's headings, so it is told by its caption.
     re.compile(
         rb"\A.*,criticals,(.*,)?metrics(,averages)?(,trials,seed)?$"
         rb"|\Ascenario,metric,old,new,.*,cut_off$"
-        rb"|\Ascores,(?s:.*) Rules: ",
+        rb"|\Ascores,(?s:.*) Rules: "
+        rb"|: the highest .* at least this chance: .* Rules: ",
         re.MULTILINE,
     ),
     # JUnit XML.

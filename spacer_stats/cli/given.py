@@ -36,7 +36,7 @@ def _settings_in(pairs: list[str]) -> dict[str, Any]:
         key, equals, text = pair.partition("=")
         if not equals:
             raise SpacerError(
-                "--set takes KEY=VALUE, as in criticals.naturals=step, not "
+                "A setting is KEY=VALUE, as in criticals.naturals=step, not "
                 f"{shown(pair)}."
             )
         settings[key.strip()] = _value_of(text)
@@ -134,3 +134,12 @@ def _weights_in(text: str) -> dict[str, object]:
         name, _, weight = item.partition("=")
         weights[name.strip()] = weight or 1
     return weights
+
+
+def grades_in(texts: list[str]) -> dict[str, str]:
+    """NAME=95%,NAME=0.8. A chance alone is its own name."""
+    grades = {}
+    for item in _items(texts):
+        name, _, chance = item.partition("=")
+        grades[name.strip()] = chance or name
+    return grades

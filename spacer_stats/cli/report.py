@@ -1,9 +1,6 @@
 """The commands that make pages."""
 
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,40 +13,11 @@ from ..rules.party import unused_words
 from . import options as o
 from .given import take_overrides
 from .printing import BAD_INPUT, complain, say
+from .workers import workers
 
 app = typer.Typer()
 
-MOST_JOBS = 60
 HIGHEST_PORT = 65_535
-
-
-@contextmanager
-def _workers(count: int) -> Iterator[Executor | None]:
-    if count == 1:
-        yield None
-        return
-    import multiprocessing
-    import signal
-    from concurrent.futures import ProcessPoolExecutor
-
-    # Workers leave Ctrl-C to us, and we end them without waiting for their reports.
-    with ProcessPoolExecutor(
-        max_workers=count,
-        mp_context=multiprocessing.get_context("spawn"),
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
-    ) as pool:
-        # They start while we ignore it too, or it could reach one that is loading.
-        usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        for _ in range(count):
-            pool.submit(int)  # any small job starts a worker
-        signal.signal(signal.SIGINT, usual)
-        try:
-            yield pool
-        except KeyboardInterrupt:
-            for worker in multiprocessing.active_children():
-                worker.terminate()
-            raise
 
 
 @app.command()
@@ -76,9 +44,8 @@ def report(jobs: str, rule_sets: list[str] | None = None, **given: Any) -> None:
     overrides = take_overrides(given)
     # Naming it loads it, before any worker starts.
     write_reports = ss.write_reports
-    most_workers = inputs.whole(jobs, "--jobs", 1, MOST_JOBS)
     page_count = len(rule_sets) if rule_sets else 1
-    with _workers(min(most_workers, page_count)) as executor:
+    with workers(jobs, page_count) as executor:
         batch = write_reports(
             rule_sets, executor=executor, overrides=overrides, **given
         )

@@ -9,10 +9,12 @@ import typer
 import spacer_stats as ss
 
 from ..base.errors import SpacerError
+from ..rules.loading import combinations_of
 from . import options as o
-from .given import Given, take_overrides
+from .given import Given, grades_in, take_overrides, varied_in
 from .printing import say, show_table
 from .rules import write_starter
+from .workers import workers
 
 app = typer.Typer()
 
@@ -122,3 +124,35 @@ def what_matters(
     columns = ["change", "gain", "gain_low", "gain_high", "success"]
     shown = table if out else told_from_nothing(table)
     show_table(shown, out, columns, top, also=charts)
+
+
+@app.command()
+@o.taking(
+    o.argument("file", "A scene's file.", "SCENE"),
+    o.option(
+        "find",
+        "What to find, and among which values: counters.raiders=0-15.",
+        "KEY=LIST",
+        default=o.REQUIRED,
+    ),
+    o.repeatable(
+        "success", "A chance for each column. Default: easy=95%,fair=80%,deadly=50%."
+    ),
+    o.repeatable("vary", "Values to try, for the rows: players=3-6.", "KEY=LIST"),
+    *SCENE_OPTIONS,
+    o.option("jobs", "How many rows to work on at once. Default: 1.", default="1"),
+    o.OUT,
+)
+def encounter_table(
+    file: str, find: str, jobs: str, out: Path | None = None, **given: Any
+) -> None:
+    """A table for a rulebook: how many foes make an easy, a fair and a deadly fight."""
+    loaded = take_scene(file, given)
+    settings = varied_in(given.pop("vary", []))
+    grades = grades_in(given.pop("success")) if "success" in given else None
+    rows = len(combinations_of(settings)) if settings else 1
+    with workers(jobs, rows) as executor:
+        table = ss.encounter_table(
+            loaded, varied_in([find]), grades, settings, executor=executor, **given
+        )
+    show_table(table, out)

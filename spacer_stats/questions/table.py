@@ -29,6 +29,8 @@ METRICS = "metrics"
 NOTE = "note"
 # With no rows to hold them, the texts for the caption go in the attrs under this name.
 UNSAID = "unsaid"
+# In the attrs of a table for a rulebook, whose files have its caption once.
+FOR_PRINT = "for print"
 # A legend's flags.
 EXACT = "exact"
 SAMPLED = "sampled"
@@ -292,6 +294,11 @@ def with_figure(table: Table, metric: Metric, values: Any, place: int) -> Table:
     legend = _legend([*_metrics(old), metric], _flags(old))
     table[METRICS] = legend
     table.attrs[METRICS] = legend
+    return table
+
+
+def for_print(table: Table) -> Table:
+    table.attrs[FOR_PRINT] = True
     return table
 
 

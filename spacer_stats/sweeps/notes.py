@@ -49,7 +49,9 @@ def row_notes(rows: Sequence[Noted], shared: Sequence[str]) -> dict[str, list[st
     return {ROW_NOTE: texts} if any(texts) else {}
 
 
-def notes_of_some(rows: Sequence[Noted], said: Sequence[str]) -> list[str]:
+def notes_of_some(
+    rows: Sequence[Noted], said: Sequence[str], has_a_column: bool = True
+) -> list[str]:
     """For a caption: a note of each kind not yet `said`, with the rows it holds for."""
     labels: dict[str, list[str]] = {}
     for row in rows:
@@ -63,7 +65,7 @@ def notes_of_some(rows: Sequence[Noted], said: Sequence[str]) -> list[str]:
         if kind not in kinds and len(sentences) < MOST_IN_A_CAPTION:
             kinds.add(kind)
             sentences.append(f"With {first_few(holders, MOST_ROWS_NAMED)}: {note}")
-    if len(sentences) < len(labels):
+    if has_a_column and len(sentences) < len(labels):
         sentences.append(f"The table's column {ROW_NOTE} has each row's own notes.")
     return sentences
 

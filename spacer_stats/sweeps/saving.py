@@ -36,8 +36,10 @@ th, td {{ padding: .2rem .6rem; border-bottom: 1px solid #ccc; }}
 
 
 def table_bytes(table: "pd.DataFrame", path: Path) -> bytes:
+    from ..questions.table import FOR_PRINT
+
     ending = require_ending(path, (".csv", ".xlsx", ".md", ".html", ".txt"), "a table")
-    if SCORES in table and ending not in (".md", ".html"):
+    if table.attrs.get(FOR_PRINT) and ending not in (".md", ".html"):
         table = _to_print(table)
     if ending == ".xlsx":
         return _workbook(table)
@@ -49,12 +51,13 @@ def table_bytes(table: "pd.DataFrame", path: Path) -> bytes:
 
 
 def _to_print(screen: "pd.DataFrame") -> "pd.DataFrame":
-    """A GM screen is for reading, so its caption stands once, below it."""
+    """A table for a rulebook is for reading, so its caption stands once, below it."""
     from ..questions.reading import caption, shown_columns
 
     caption_row = len(screen) + 1  # after a blank one
-    cells = screen[shown_columns(screen)].reindex(range(caption_row + 1))
-    cells.loc[caption_row, SCORES] = caption(screen)
+    names = shown_columns(screen)
+    cells = screen[names].astype(object).reindex(range(caption_row + 1))
+    cells.loc[caption_row, names[0]] = caption(screen)
     return cells
 
 

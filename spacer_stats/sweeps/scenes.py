@@ -1,6 +1,6 @@
 """A scene under several settings, as a table."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any, NamedTuple
@@ -83,7 +83,7 @@ def swept(
         playing.setdefault("threads", 1)
     how = Manner.of(**playing)
     changes = combinations_of(settings)
-    scene = _without_overrides_of(settings, scene)
+    scene = without_overrides_of(settings, scene)
 
     # Every row is checked before any is played.
     variants = [probe(scene, change) for change in changes]
@@ -94,7 +94,7 @@ def swept(
     return _table(scene, how, changes, rows), rows
 
 
-def _without_overrides_of(settings: Mapping[str, Any], scene: Scene) -> Scene:
+def without_overrides_of(settings: Collection[str], scene: Scene) -> Scene:
     """The scene's name must not claim a value that the rows replace."""
     overrides = scene.recipe.overrides
     kept = {key: value for key, value in overrides.items() if key not in settings}

@@ -12,7 +12,7 @@ from ..chance.metrics import CHANCES, PLAYED, Metric
 from ..checks.consequences import effect_metrics
 from ..checks.description import span_words
 from ..questions.reading import caption, cut_off_rows, distinct
-from ..questions.table import NOTE, Table, table_of, titled
+from ..questions.table import NOTE, Table, for_print, table_of, titled
 from ..rules import Rules, RulesLike, load_rules
 from . import typical
 from .grid import AnyScores
@@ -86,7 +86,7 @@ def gm_screen(
     across = "difficulty" if opponent is None else "opponent"
     columns = _screen_columns(table, shown, across, rules)
     note = _note(table, shown, across, rules.title(key))
-    return table_of([], columns, {NOTE: note})
+    return for_print(table_of([], columns, {NOTE: note}))
 
 
 def _screen_columns(table: Table, shown: Metric, across: str, rules: Rules) -> Columns:

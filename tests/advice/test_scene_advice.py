@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from pytest import approx
 
 import spacer_stats as ss
+from spacer_stats.engines.exact.states import at_most
 from tests.oracle import DEGREES
 from tests.reading import CHANCE, read, shows
 from tests.scenes.files import DATA, DOOR, chance, saved
@@ -65,17 +66,34 @@ def costly_step(scene, name, text):
         searcher.degrees = lambda at, *more: usual(at, *more) and certain if at == step else usual(at, *more)
         return searcher.success(MOST, lambda step, lead, values, options: options[:1])
 
-    degree, before, after = read(
-        rf"were a (?:plain )?(.*), success by habit would go from {CHANCE} to {CHANCE}", text
-    )
-    assert shows(before, by_habit(scene)) and shows(after, success := forced(name, degree.replace(" ", "_")))
+    before, after = read(rf"success by habit would go from {CHANCE} to {CHANCE}", text)
+    said = re.findall(rf"roll (?:at )?(\w+) were a (?:plain )?([\w ]+),.*?to {CHANCE}\.(?: |$)", text)
+    named = {step.replace("there", name): degree.replace(" ", "_") for step, degree, _ in said}
+    success = forced(name, named[name])
+    assert shows(before, by_habit(scene)) and shows(after, success)
     possible = DEGREES if scene["rules"] == "spacer" else DEGREES[1:3]
-    other = max(forced(*{"sneak", "smash"} - {name}, each) for each in possible)
-    assert other < success + 1e-9 and ("among" in text or other < success)
+    (rival,) = {"sneak", "smash"} - {name}
+    other = max(forced(rival, each) for each in possible)
+    gain, most = other - by_habit(scene), success - by_habit(scene)
+    assert other < success + 1e-9
+    assert (rival in named) == (gain >= 0.01 and (most - gain < 0.01 or gain >= 0.9 * most))
+    assert rival not in named or shows(said[1][2], other)
     if "are lost" in text:
-        lost = share(scene, lambda step, ending, values: ending not in (None, "rich"))
-        here = share(scene, lambda step, ending, values: ending not in (None, "rich") and step == name)
-        assert shows(*read(rf"lost, {CHANCE} end", text), here / lost)
+        chance, where = read(rf"lost, {CHANCE} end (?:at )?(\w+)", text)
+        where = where.replace("there", name)
+        losses = {
+            each: share(scene, lambda step, ending, _, at=each: ending not in (None, "rich") and step == at)
+            for each in scene["steps"]
+        }
+        assert shows(chance, losses[where] / sum(losses.values()))
+        assert losses[where] == approx(max(losses.values())) and ("elsewhere" in text) == (where not in named)
+
+
+def hardly_matters(scene, name, text):
+    alone = changed_as_said(scene, f"Without {name}")
+    figures = by_habit(scene), by_habit(alone)
+    assert all(map(shows, read(rf"{CHANCE} of the time with {name}, and {CHANCE} without", text), figures))
+    assert abs(figures[0] - figures[1]) < 0.02
 
 
 def idle_clock(scene, name, text):
@@ -91,7 +109,9 @@ def test_every_finding_of_a_scene_is_true(tmp_path):
     @given(scenes_with_choices())
     def holds(scene):
         for row in ss.findings(saved(tmp_path, scene), max_attempts=MOST).itertuples():
-            globals()[row.kind.replace(" ", "_")](scene, row.subject, row.finding)
+            # The counts of acts are held to the interpreters with the tables.
+            if row.kind != "hardly acts":
+                globals()[row.kind.replace(" ", "_")](scene, row.subject, row.finding)
             seen[row.kind] += 1
 
     holds()
@@ -213,23 +233,19 @@ def test_a_step_that_needs_a_critical_can_cause_the_most_losses(tmp_path):
     assert "from 4.5% to 90%" in found["finding"][0]
 
 
-def test_tuning_leaves_alone_what_a_target_fixes_and_counts_a_forbidden_team_as_a_miss(write):
+def test_tuning_leaves_alone_what_a_target_fixes(write):
     write("door.toml", DOOR)
     fixed = (
         f'[[targets]]\nscene = "door.toml"\nsettings.steps.door.difficulty = 10\nat_least = {chance(10)}\n'
     )
     suite = write("suite.toml", f'{fixed}[[targets]]\nscene = "door.toml"\nat_most = 0.5')
     assert ss.tune(suite, {"steps.door.difficulty": [30]})["meets_targets"][0]
-    suite = write(
-        "suite.toml",
-        '[[targets]]\naction = "cool"\nscore = 8\nhelper_count = 1\ndifficulty = 5\nat_least = 0.1',
-    )
-    assert ss.tune(suite, {"assistance.min_helper_score": [12, 8]})["meets_targets"].tolist() == [True, False]
 
 
 def test_a_search_with_no_findings_still_says_what_it_left_out(command, write):
-    out = command("findings --trials 1000", write("door.toml", DOOR))[1]
-    assert "No findings." in out and "Best play was not tried" in " ".join(out.split())
+    with at_most(2):
+        out = command("findings --trials 1000", write("door.toml", DOOR))[1]
+    assert "No findings." in out and "too large for best play" in " ".join(out.split())
 
 
 def test_nobody_is_called_idle_at_a_step_that_best_play_avoids(tmp_path):

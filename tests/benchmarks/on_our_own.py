@@ -12,7 +12,7 @@ from pathlib import Path
 import spacer_stats as ss
 
 from .against_peers import sample
-from .scenes import fight_growth, scene_growth
+from .scenes import adventures, fight_growth, scene_growth
 from .timing import process, race, shown
 
 REPORTS = Path(__file__).parents[2] / "reports"
@@ -135,4 +135,4 @@ def interrupts():
             yield f"Ctrl-C during {work}", shown(time.perf_counter() - start)
 
 
-ALL = (jobs, watch, reports, growth, scene_growth, fight_growth, memory, interrupts)
+ALL = (jobs, watch, reports, growth, scene_growth, fight_growth, adventures, memory, interrupts)

@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from numpy.testing import assert_allclose
@@ -28,6 +29,9 @@ print(json.dumps([run.success, time.perf_counter() - start, peak_megabytes()]))
 def in_a_process(scene, play="habit", trials=0):
     """The chance, the seconds without the imports, and the peak memory."""
     return json.loads(process("-c", ALONE, scene, play, trials)())
+
+
+BOARDING = AMBUSH.with_name("boarding.toml")
 
 
 def sampled(scene=BRAWL, trials=10**6, threads=1):
@@ -143,3 +147,24 @@ def scene_growth():
             f"peak memory of the fight with 2 x 10^{power} trials",
             f"{in_a_process(BRAWL, trials=2 * 10**power)[2]:.0f} MB",
         )
+
+
+def adventures():
+    (whole,), (printed,) = race(process("-m", "spacer_stats", "scene", BOARDING), rounds=5)
+    assert "100,000 times" in printed
+    yield "`scene boarding.toml`, sampled unasked, whole process", shown(whole)
+
+    def table(executor=None):
+        settings = {"only": ["bridge"], "players": range(3, 7), "level": [1, 3, 5]}
+        found = ss.encounter_table(
+            BOARDING, {"counters.raiders": range(16)}, None, settings, seed=1, executor=executor
+        )
+        # The right answers have 85.6% for three players at level 1 against four raiders.
+        assert found["fair"][0] == "4"
+
+    def on_two_processes():
+        with ProcessPoolExecutor(2) as executor:
+            table(executor)
+
+    (one, two), _ = race(table, on_two_processes, rounds=3)
+    yield "its encounter table, 12 parties by 3 grades: one process; two", f"{shown(one)}; {shown(two)}"

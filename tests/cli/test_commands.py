@@ -194,6 +194,7 @@ LINES = {
     "tune": "scenes/heist.toml --vary counters.bolts=0-1 --success 80%",
     "mend": "deadstar",
     "gm-screen": "pull_up",
+    "encounter-table": "scenes/death_saves.toml --find counters.failures=0-2",
     "rules show": "",
     "rules check": "--set ties=opponent",
     "rules init": "",
@@ -227,12 +228,14 @@ def test_every_option_of_every_command_works(command, write, tmp_path, name):
             f"{each} --scene scenes/chase.toml" if each.startswith(("--trials", "--precision")) else each
             for each in tries
         ]
-    if name in ("scene", "what-matters", "tune", "findings"):
+    if name in ("scene", "what-matters", "tune", "findings", "encounter-table"):
         tries = [each.replace("--play-out", "") for each in tries]
     if name == "scene":
         tries.remove("--fight  ")  # it goes with init, which has tests of its own
     if name == "findings":
         tries = [f"{each} --scene scenes/heist.toml" for each in tries]
+    if name == "encounter-table":
+        tries.remove("--find  ")
     if name == "gm-screen":
         tries = [each.replace("0-1", "1") for each in tries]
     if name == "mend":

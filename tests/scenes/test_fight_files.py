@@ -302,7 +302,7 @@ def test_a_sweep_what_matters_and_findings(duel):
     success = ss.what_matters(scene).set_index("change")["success"]
     assert (success["Without Bo"], success["Goblins starts at 0 in place of 1"]) == approx((ASH_WINS, 1))
     doomed = ss.findings(duel(**camp(fight={"Goblin": 4})))
-    assert doomed["kind"].tolist() == ["doomed character"]
+    assert doomed["kind"].tolist() == ["doomed character", "one round"]
 
 
 def test_a_house_rule_reaches_a_fight_in_a_comparison_and_a_suite(write, command):

@@ -133,7 +133,7 @@ def test_a_party_column_replaces_a_track(write):
 def test_a_scene_past_a_limit_says_to_give_trials(write, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 3)
     with pytest.raises(ss.SpacerError, match=r"more than 3 .*Give trials"):
-        ss.play_scene(path := write("scene.toml", SCENE))
+        ss.play_scene(path := write("scene.toml", SCENE), exact=True)
     assert ss.play_scene(path, trials=20_000, seed=1).success == approx(1 - 0.525**3, abs=0.015)
 
 

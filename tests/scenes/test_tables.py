@@ -9,100 +9,18 @@ from pytest import approx
 
 import spacer_stats as ss
 from spacer_stats.scenes.events import Fought, Outlasted
-from tests.scenes import fight_interpreter
-from tests.scenes.fight_order import Order
-from tests.scenes.fight_steps import is_rolled, onward, several
+from tests.scenes.counting import counts_of
+from tests.scenes.fight_steps import is_rolled
 from tests.scenes.files import saved
 from tests.scenes.generated import scenes_with_choices
 from tests.scenes.generated_fights import RULES, fight_scene
 from tests.scenes.interpreter import Interpreter
 
 
-class Counting(Order):
-    """Each count is made at a point of its own, so that an option which habit passes over adds nothing."""
-
-    def start(self):
-        values, task = super().start()
-        return values.but({"#harm": (), "#first": False}), task
-
-    def counted(self, values, events, method, *arguments):
-        self.tally.update(events)
-        return onward(values, (method, *arguments))
-
-    def roll(self, values, name, roller, check, then, also_read=()):
-        events = [("rolls", roller)] + [("acts", roller)] * (name in self.steps)
-        task = (super().roll, name, roller, check, (self.kept, roller, then), also_read)
-        return onward(values, (self.counted, tuple(events), *task))
-
-    def kept(self, values, roller, then, roll):
-        return self.counted(values, [("successes", roller)] * (roll.degree >= 2), *then, roll)
-
-    def use(self, values, use, then):
-        return onward(values, (self.counted, (("acts", use.turn.mover),), super().use, use, then))
-
-    def react(self, values, name, scope, *more):
-        return onward(values, (self.counted, (("acts", scope.owner),), super().react, name, scope, *more))
-
-    def changed(self, branches, changes, scope):
-        for change in several(changes):
-            after = Counter()
-            for old, weight in branches:
-                for new, chance in super().changed([(old, 1)], [change], scope):
-                    falls = [(key[:-3], old[key] - new[key]) for key in old if key.endswith(".hp")]
-                    harm = tuple((who, scope.owner, fall) for who, fall in falls if fall > 0)
-                    after[new.but({"#harm": old["#harm"] + harm})] += weight * chance
-            branches = tuple(after.items())
-        return branches
-
-    def test(self, values, then):
-        for who, by, fall in values["#harm"]:
-            self.tally["hp_lost", who] += fall
-            self.tally["hp_dealt", by] += fall * (by != who)
-        return super().test(values.but({"#harm": ()}), then)
-
-    def enter_fight(self, values):
-        self.tally["fought", values["#step"]] += 1
-        return super().enter_fight(values.but({"#first": True}))
-
-    def attempt(self, values, then):
-        self.tally["rounds", values["#step"]] += 1
-        return super().attempt(values, then)
-
-    def take_turn(self, values, place):
-        if place == len(values["#order"]) and values["#first"] and self.step(values).get("rounds") != 1:
-            events = (("outlasted", values["#step"]),)
-            return onward(values.but({"#first": False}), (self.counted, events, super().take_turn, place))
-        return super().take_turn(values, place)
-
-    def leave(self, values):
-        return onward(values, (self.counted, (("won", values["#step"]),), self.in_no_fight, super().leave))
-
-    def run_out(self, values):
-        return self.in_no_fight(values, super().run_out)
-
-    def in_no_fight(self, values, method):
-        return method(values.but({"#first": None}))
-
-    def go(self, values, to):
-        if values["#foes"] and values["#first"] is not None and self.endings.get(to, {}).get("good"):
-            return onward(values, (self.counted, (("won", values["#step"]),), super().go, to))
-        return super().go(values, to)
-
-
-def counts_of(scene, monkeypatch):
-    monkeypatch.setattr(fight_interpreter, "Order", Counting)
-    graph = fight_interpreter.Graph(scene, None, has_choices=False)
-    visits, counts = graph.visits(), Counter()
-    for number, events in graph.tallies.items():
-        for event, count in events.items():
-            counts[event] += visits[number] * count
-    return counts
-
-
 @pytest.mark.parametrize("seed", range(18))
-def test_the_tables_of_a_generated_fight(tmp_path, monkeypatch, seed):
+def test_the_tables_of_a_generated_fight(tmp_path, seed):
     written = fight_scene(seed, RULES[seed % len(RULES)])
-    right = counts_of(written, monkeypatch)
+    right = counts_of(written)
     run = ss.play_scene(saved(tmp_path, written))
     sampled = ss.play_scene(run.scene, trials=4000, seed=seed).characters.set_index("character")
     for name, row in run.characters.set_index("character").iterrows():

@@ -1,0 +1,1 @@
+"""Encounter tables: how much a party can take, and still have a wanted chance."""

@@ -1,0 +1,170 @@
+"""Encounter tables, against chances that are worked out by hand."""
+
+import random
+import re
+from concurrent.futures import ProcessPoolExecutor
+from math import comb
+
+import pytest
+
+import spacer_stats as ss
+from spacer_stats.advice.encounters.search import Search
+from spacer_stats.chance.intervals import Measured
+from tests.scenes.files import saved
+
+GRADES = {"easy": 0.9, "fair": 0.6, "deadly": 0.25}
+
+
+def rats(count="rats"):
+    """Each character has six stabs, of which each kills a rat on a 9 or more."""
+    stab = {"by": "party", "times": 6, "difficulty": 9, "success": {"do": "target.hp = 0"}}
+    return {
+        "out": "hp <= 0",
+        "tracks": {"hp": 1},
+        "counters": {"rats": 1},
+        "characters": {"Vex": {}},
+        "foes": {"Rat": {}},
+        "moves": {"stab": stab},
+        "endings": {"won": {"good": True}, "lost": {}},
+        "steps": {"cellar": {"fight": {"Rat": count}, "rounds": 1, "next": "won", "otherwise": "lost"}},
+    }
+
+
+def chance(players, count):
+    stabs = 6 * players
+    return sum(comb(stabs, hits) * 0.6**hits * 0.4 ** (stabs - hits) for hits in range(count, stabs + 1))
+
+
+def allowed_by(cell, values):
+    """The answers that a cell allows. None stands for no value at all."""
+    numbers = [int(each) for each in re.findall(r"-?\d+", cell)]
+    if cell.startswith("not even"):
+        assert numbers == [values[0]]
+        return [None]
+    if cell.endswith("at most"):
+        return [None, *range(values[0], numbers[0] + 1)]
+    if cell.endswith("or more"):
+        return range(numbers[0], values[-1] + 1)
+    return [None, *values] if cell == "too close" else range(numbers[0], numbers[-1] + 1)
+
+
+def highest(values, chance_of, wanted):
+    return max((each for each in values if chance_of(each) >= wanted), default=None)
+
+
+@pytest.mark.parametrize(
+    ("count", "key", "more"),
+    [
+        ("rats", "counters.rats", {}),
+        ("rats", "counters.Rats", {"trials": 3000}),
+        (1, "steps.cellar.fight.Rat", {}),
+        (1, "steps.cellar.fight.Rat", {"exact": True}),
+    ],
+)
+def test_each_cell_is_the_highest_value_with_its_chance(tmp_path, count, key, more):
+    values = range(2, 9 if "exact" in more else 12)
+    players = [1] if "exact" in more else [1, 3]
+    path = saved(tmp_path, rats(count))
+    table = ss.encounter_table(path, {key: values}, GRADES, {"players": players}, seed=1, **more)
+    assert list(table["players"]) == players
+    for row in table.to_dict("records"):
+        for name, wanted in GRADES.items():
+            right = highest(values, lambda count, row=row: chance(row["players"], count), wanted)
+            assert list(allowed_by(row[name], values)) == [right], (row, name)
+    assert ("Exact." in table["note"][0]) == ("exact" in more)
+    assert "exact" in more or "The search was among 2 to 11." in table["note"][0]
+
+
+def test_a_close_call_says_so_unless_it_can_be_settled_exactly(tmp_path):
+    path, wanted = saved(tmp_path, rats()), {"fair": chance(1, 4)}
+    sampled = ss.encounter_table(path, {"counters.rats": range(8)}, wanted, trials=2000, seed=1)
+    assert sampled["fair"][0] == "3 or 4" and '"3 or 4" is too close to call' in sampled["note"][0]
+    assert ss.encounter_table(path, {"counters.rats": range(8)}, wanted, seed=1)["fair"][0] == "4"
+
+
+def test_a_counter_that_a_track_starts_from_is_played_value_by_value(tmp_path):
+    scene = rats(4) | {"tracks": {"hp": 1, "stabs": "12 - rats"}}
+    scene["moves"]["stab"]["times"] = "stabs"
+    table = ss.encounter_table(saved(tmp_path, scene), {"counters.rats": range(12)}, {"fair": 0.5}, seed=1)
+    assert chance(1, 4) > 0.5 and table["fair"][0] == "6"
+
+
+def test_a_count_that_grows_in_play_gets_its_room(tmp_path):
+    scene = rats("rats + more") | {"counters": {"rats": 1, "more": 0}}
+    scene["steps"] = {"stairs": {"do": "more = 2"}} | scene["steps"]
+    table = ss.encounter_table(saved(tmp_path, scene), {"counters.rats": range(4)}, {"fair": 0.4}, seed=1)
+    assert table["fair"][0] == "2"
+
+
+def test_a_value_that_makes_it_easier_is_refused(tmp_path):
+    path = saved(tmp_path, rats(5))
+    for values in (range(1, 12), range(1, 6)):
+        with pytest.raises(ss.SpacerError, match="must make it harder, but success rises"):
+            ss.encounter_table(path, {"moves.stab.times": values}, {"fair": 0.6}, seed=1)
+
+
+def test_what_ends_before_play_or_not_at_all_is_said(tmp_path):
+    scene = rats()
+    scene["endings"]["overrun"] = {"when": "rats >= 3"}
+    table = ss.encounter_table(saved(tmp_path, scene), {"counters.rats": range(4)}, {"fair": 0.5}, seed=1)
+    assert table["fair"][0] == "2" and "At 3, it ends as overrun before play starts." in table["note"][0]
+    scene["steps"]["cellar"]["rounds"] = 9
+    table = ss.encounter_table(saved(tmp_path, scene), {"counters.rats": range(3)}, max_attempts=1, seed=1)
+    assert "within 1 attempt counts" in table["note"][0]
+
+
+def test_the_search_on_generated_curves():
+    """A cell may be wrong only by a hair, and seldom. It looks at few of the values."""
+    dice, wrong, looked = random.Random(1), 0, []
+    for _ in range(150):
+        values = list(range(dice.randint(-3, 3), dice.randint(4, 60)))
+        middle, width = dice.uniform(-5, 65), dice.choice([0.5, 2, 10])
+        truth = {each: 1 / (1 + 2 ** ((each - middle) / width)) for each in values}
+
+        def measure(some, closely, truth=truth):
+            trials = 2000 if closely else 200
+            spread = {each: (truth[each] * (1 - truth[each]) / trials) ** 0.5 for each in some}
+            found = {each: min(1, max(0, dice.gauss(truth[each], spread[each]))) for each in some}
+            return {each: Measured(round(found[each] * trials) / trials, trials) for each in some}
+
+        search = Search("x", values, measure, dice.choice([1, 16]))
+        for wanted, answer in zip(GRADES.values(), search.answers(GRADES.values()), strict=True):
+            right = highest(values, truth.get, wanted)
+            if right not in allowed_by(str(answer), values):
+                wrong += 1
+                assert min(abs(each - wanted) for each in truth.values()) < 0.015
+        looked.append(len(search.found) / len(values))
+    assert wrong <= 8 and sum(looked) / len(looked) < 0.6
+
+
+def test_workers_give_the_same_table(tmp_path):
+    asked = saved(tmp_path, rats()), {"counters.rats": range(9)}, GRADES, {"players": [1, 2]}
+    with ProcessPoolExecutor(1) as executor:
+        shared = ss.encounter_table(*asked, executor=executor, trials=500, seed=1)
+    assert shared.equals(ss.encounter_table(*asked, trials=500, seed=1))
+
+
+def test_the_command_writes_a_table_with_its_caption_once(tmp_path, command):
+    line = f"encounter-table {saved(tmp_path, rats()).name} --find counters.rats=0-9 --seed 1 --out t.csv"
+    assert command(line, "--vary", "players=1,2", "--success", "easy=90%,50%")[0] == 0
+    lines = (tmp_path / "t.csv").read_text("utf-8").splitlines()
+    assert lines[:4] == ["players,easy,50%", "1,2,4", "2,5,7", ",,"] and "at least this chance" in lines[4]
+    assert command(line)[0] == 0
+    assert (tmp_path / "t.csv").read_text("utf-8").startswith("easy,fair,deadly")
+
+
+@pytest.mark.parametrize(
+    ("find", "success", "settings", "message"),
+    [
+        ({"counters.rats": [1], "level": [1]}, None, None, "one key"),
+        ({"counters.rat": [1]}, None, None, "Did you mean 'rats'"),
+        ({"counters.rats": [1.5]}, None, None, "whole number"),
+        ({"counters.rats": [1]}, {"fair": 80}, None, "write 0.8"),
+        ({"counters.rats": [1]}, 0.8, None, "a name and a chance"),
+        ({"players": [1]}, None, {"players": [1]}, "cannot be a setting too"),
+        ({"counters.rats": [1]}, None, {"endings.won.good": [False]}, "no ending has good"),
+    ],
+)
+def test_refusals(tmp_path, find, success, settings, message):
+    with pytest.raises(ss.SpacerError, match=message):
+        ss.encounter_table(saved(tmp_path, rats()), find, success, settings)
