@@ -136,6 +136,13 @@ class Runs(ABC):
     def note(self, event: Hashable, times: Values) -> None:
         """Count an event, so many times in each run."""
 
+    def can_roll_by_case(self, cases: tuple[Dice, ...]) -> bool:
+        return False
+
+    def roll_by_case(self, key: Values, cases: tuple[Dice, ...]) -> Values:
+        """In each run, the total of the dice of the case that its key gives."""
+        raise NotImplementedError
+
     def __getitem__(self, source: Source) -> Values:
         if isinstance(source, Column):
             return self.read(source)
@@ -179,10 +186,10 @@ class Runs(ABC):
 
     def roles_of_some(self, pick: Callable[[Values], Values]) -> Roles:
         """The roles of those runs that `pick` takes out of an array."""
-        varying = self.varying_roles
-        if not varying:
-            return self.roles
-        return {**self.roles, **{role: pick(held) for role, held in varying.items()}}
+        return {
+            role: pick(held) if isinstance(held, np.ndarray) else held
+            for role, held in self.roles.items()
+        }
 
     def roles_of_all(self, parts: Sequence[Self]) -> Roles:
         """The roles of these parts, once they are joined."""
@@ -197,8 +204,8 @@ class Runs(ABC):
 
     def casting(self, role: Role, numbers: Values) -> Iterator[Self]:
         """The same runs, with a number for each of them, or for all, in this role."""
-        if np.size(numbers) == 1:
-            numbers = int(np.max(numbers))
+        if not isinstance(numbers, int) and numbers.size == 1:
+            numbers = int(numbers.item())
         yield self.cast({role: numbers})
 
     def merged(self) -> Self:
@@ -207,11 +214,8 @@ class Runs(ABC):
 
     def keeping(self, live: Collection[Column | Role]) -> Self:
         """The same runs, without the roles and memos that nothing will read."""
-        if all(role in live for role in self.roles):
-            return self
-        return self.with_roles(
-            {role: held for role, held in self.roles.items() if role in live}
-        )
+        kept = {role: held for role, held in self.roles.items() if role in live}
+        return self if len(kept) == len(self.roles) else self.with_roles(kept)
 
     def gathered(self, parts: Sequence[Self]) -> Sequence[Self]:
         """Parts that have the same roles, in as few batches as suit the engine."""

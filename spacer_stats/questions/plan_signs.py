@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from ..base.words import spoken
 from ..engines.exact.signs import Between, Sign
 from ..engines.program.building import any_of, compared
-from ..engines.program.expressions import Bound, Expression, operation
+from ..engines.program.expressions import Bound, operation
+from ..engines.program.forms import Expression
 from ..engines.runs import MEMO, NOBODY, Column
 from ..scenes.consequences import ATTEMPTS_MADE
 from ..scenes.fights.field import ROUND

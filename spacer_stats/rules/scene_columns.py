@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..base import inputs
@@ -58,6 +59,7 @@ class SceneColumns(NamedTuple):
 NO_SCENE = SceneColumns()
 
 
+@lru_cache(maxsize=1024)
 def _letters(heading: str) -> str:
     """The same for "Hit Points" and "HitPoints", or for "HP" and "H.P."."""
     return plain_heading(heading).replace("_", "").replace(".", "")

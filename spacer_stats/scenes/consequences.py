@@ -1,6 +1,7 @@
 """What an attempt does to a run: its frames, its effects, and the step's changes."""
 
-from ..engines.program.expressions import ALWAYS, NEVER, Blame, Bound
+from ..engines.program.expressions import ALWAYS, NEVER, Bound
+from ..engines.program.forms import Blame
 from ..engines.program.nodes import Block, Change, Node, Note, Tell
 from ..engines.runs import MEMO, NOBODY, Column
 from ..rules.schema import AFTER_SUCCESS, ASSISTED

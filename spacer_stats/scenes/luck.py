@@ -58,7 +58,7 @@ class Luck:
             return [
                 *throw.keeping,
                 Cast(DEGREE, Bound(first)),
-                *self._choice(first, [payment, *on_paying, *again]),
+                *self._choice(first, [*throw.settling, payment, *on_paying, *again]),
             ]
 
         return [*throw.block(after_the_first), *by_degree_in(DEGREE, by_degree)]

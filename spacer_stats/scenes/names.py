@@ -19,14 +19,8 @@ from ..engines.program.building import (
     how_many,
     negated,
 )
-from ..engines.program.expressions import (
-    Blame,
-    Bound,
-    EarnedDice,
-    Expression,
-    SizedDice,
-    operation,
-)
+from ..engines.program.expressions import Bound, operation
+from ..engines.program.forms import Blame, EarnedDice, Expression, SizedDice
 from ..engines.program.nodes import Change
 from ..engines.runs import NOBODY, Own, Role
 from ..rules.scene_columns import stated

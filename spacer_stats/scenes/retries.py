@@ -3,14 +3,8 @@
 from ..chance.degrees import PLAIN_SUCCESS
 from ..checks.consequences import NO_SUCCESS_YET, SUCCESS_EARLIER, SUCCESS_JUST_NOW
 from ..engines.program.building import compared
-from ..engines.program.expressions import (
-    ALWAYS,
-    NEVER,
-    Blame,
-    Bound,
-    Expression,
-    operation,
-)
+from ..engines.program.expressions import ALWAYS, NEVER, Bound, operation
+from ..engines.program.forms import Blame, Expression
 from ..engines.program.nodes import Block, Change
 from ..engines.runs import MEMO, NOBODY, Column
 from .rolled import EVERY_DEGREE, SUCCESSES

@@ -15,7 +15,8 @@ from ..checks.rollers import Roller, Sheet, roller_for, with_edge
 from ..checks.situation import Situation
 from ..engines.contests import Attempt, Parts, Throw
 from ..engines.program.building import any_of
-from ..engines.program.expressions import NEVER, Bound, Known, unrolled
+from ..engines.program.expressions import NEVER, Bound, unrolled
+from ..engines.program.forms import Known
 from ..engines.runs import NOBODY, Column, Own, Source
 from ..rules import Character, Rules
 from ..rules.schema import Save

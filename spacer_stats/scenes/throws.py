@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ..chance.degrees import CRITICALS, DEGREES, PLAIN_SUCCESS
 from ..engines.program.building import added_up, compared
-from ..engines.program.expressions import Bound, Expression
+from ..engines.program.expressions import Bound
+from ..engines.program.forms import Expression
 from ..engines.program.nodes import (
     AGAINST,
     MARGIN,
@@ -68,13 +69,15 @@ class Throw(NamedTuple):
     """A roll of the ATTEMPT, which needs `harder_by` more, and what is `told` first.
 
     With `numbers` it shows its dice. Its total then has `to_reach` and any opponent's
-    roll, besides its margin.
+    roll, besides its margin. A reroll plays `settling` to find the ATTEMPT again, so
+    that runs with other dice need not stay apart until then.
     """
 
     harder_by: Bound
     told: Block
     numbers: Numbers | None = None
     to_reach: Sequence[Expression] = ()
+    settling: Block = ()
 
     def block(self, after: Callable[[int], Block]) -> Block:
         """`after` gives what follows each degree."""

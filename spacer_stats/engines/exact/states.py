@@ -1,5 +1,6 @@
 """The states that a scene has come to, each under a number."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from ...base import limits
 from ...base.errors import TooLargeError
 from ...chance.degrees import Integers
+from ..program.nodes import Loop
 from ..program.program import Edition
 from ..runs import BYTE, Place, Runs, Values, groups
 from .fingerprints import fingerprints, multiplier, without_repeats
@@ -28,7 +30,7 @@ _most = ContextVar("most states", default=limits.SCENE_STATES)
 def too_large(what: str) -> TooLargeError:
     error = TooLargeError(
         f"This scene is too large to work out exactly: it has {what}. "
-        "Give trials, such as 100000, to sample it."
+        "Give trials, such as 100000, in place of asking for an exact answer."
     )
     error.what = what
     return error
@@ -87,6 +89,11 @@ class States:
         self.key += fingerprints(self.columns)
         self._slots = np.full(2**10, EMPTY, np.int32)
         self._forgotten_at = cache(edition.forgotten_at)
+        # For each stop, how many states to work on at once. With a loop, one attempt
+        # can have millions of outcomes, and it is quickest to learn that from one.
+        has_loops = any(isinstance(each, Loop) for each in edition.nodes)
+        self._at_once = defaultdict[int, int](lambda: 1 if has_loops else STATES_AT_ONCE)
+        self._most_at_once = defaultdict[int, int](lambda: STATES_AT_ONCE)
 
     def by_place(self, numbers: Integers) -> Iterator[tuple[Place, Integers]]:
         if not len(numbers):
@@ -129,13 +136,13 @@ class States:
         their outcomes.
         """
         for place, left in self.by_place(numbers):
-            size = STATES_AT_ONCE
             while len(left):
-                some = left[:size]
+                some = left[: self._at_once[place.at]]
                 try:
                     result = work(place, some)
                 except TooManyOutcomesError:
                     size = len(some) // 4
+                    self._at_once[place.at] = self._most_at_once[place.at] = size
                     if not size:
                         where = self.edition.where(place) or "its start"
                         raise too_large(
@@ -143,7 +150,9 @@ class States:
                         ) from None
                     continue
                 yield some, result
-                left = left[size:]
+                left = left[len(some) :]
+                more = max(self._at_once[place.at], 16 * len(some))
+                self._at_once[place.at] = min(more, self._most_at_once[place.at])
 
     def known(self, place: Place, runs: Runs) -> Integers:
         """The state of each run that stands at this place, or EMPTY if there is no such

@@ -1,5 +1,8 @@
 """One operation on the values of many runs, in numbers wide enough for its result."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from ...base import limits
@@ -14,11 +17,17 @@ ARITHMETIC = {
     "min": np.minimum,
     "max": np.maximum,
 }
+# Every other operation has a value for any numbers.
+CAN_FAIL = ("*", "/")
+
+
+def plain_operation(name: str) -> Callable[[Values, Values], Values]:
+    if name in COMPARISONS:
+        return COMPARISONS[name]
+    return partial(ARITHMETIC[name], dtype=np.int32)
 
 
 def operated(name: str, left: Values, right: Values, matters: Values = True) -> Values:
-    if name in COMPARISONS:
-        return COMPARISONS[name](left, right)
     if name == "*":
         product = np.multiply(left, right, dtype=np.int64)
         if np.any((np.abs(product) > limits.NUMBER) & matters):
@@ -31,4 +40,4 @@ def operated(name: str, left: Values, right: Values, matters: Values = True) -> 
         if np.any(is_zero & matters):
             raise SpacerError("it divides by 0.")
         right = right + is_zero
-    return ARITHMETIC[name](left, right, dtype=np.int32)
+    return plain_operation(name)(left, right)

@@ -3,17 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from ..runs import Role
-from .expressions import (
-    ALWAYS,
-    NEVER,
-    Across,
-    Bound,
-    Cases,
-    Expression,
-    Operation,
-    bare,
-    operation,
-)
+from .expressions import ALWAYS, NEVER, Bound, bare, operation
+from .forms import Across, Cases, Expression, Operation
 
 
 def by_cases(key: Expression, cases: Sequence[Expression]) -> Expression:

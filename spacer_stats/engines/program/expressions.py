@@ -1,10 +1,9 @@
-"""Formulas whose names are resolved, worked out for many runs at once."""
+"""Formulas whose names are resolved: what they read and roll, and their values."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,94 +12,26 @@ from ...chance.dice import NO_DICE, Dice
 from ...chance.notation import sized
 from ...chance.operations import PICK, checked, combined
 from ..runs import AnyRuns, Column, Own, Role, Runs, Source, Values
-from .arithmetic import operated
-
-NOT_ROLLED: Iterator[Values] = iter(())
-
-
-class Known(Protocol):
-    """Many runs, or the values of one."""
-
-    def __getitem__(self, source: Any, /) -> Values: ...
-
-
-class Operation(NamedTuple):
-    operation: str
-    parts: tuple["Expression", ...]
-
-
-@dataclass(frozen=True)
-class EarnedDice:
-    """The modifier that a score earns, where play decides what the score is."""
-
-    statistic: str
-    score: Column | Own | int
-    table: Mapping[int, Dice] = field(compare=False)
-
-    @cached_property
-    def has_dice(self) -> bool:
-        return any(each.terms for each in self.table.values())
-
-    def dice(self, score: int) -> Dice:
-        if score not in self.table:
-            raise SpacerError(f"{self.statistic} is {score}, which earns no modifier.")
-        return self.table[score]
-
-    def flat(self, scores: Values, matters: Values) -> Values:
-        """Where the table has no dice."""
-        lowest = min(self.table)
-        rows = np.subtract(scores, lowest, dtype=np.int32)
-        self.dice(lowest + int(np.where(matters, rows, 0).min(initial=0)))
-        return np.array([each.flat for each in self.table.values()], np.int32).take(
-            rows, mode="clip"
-        )
+from .evaluating import NOT_ROLLED, Evaluator, by_holder, can_fail, evaluator
+from .forms import (
+    Across,
+    Blamed,
+    Cases,
+    DiceByCase,
+    EarnedDice,
+    Expression,
+    Known,
+    Operation,
+    Rollable,
+    SizedDice,
+    all_in,
+    parts_of,
+)
 
 
 @dataclass(frozen=True)
-class SizedDice:
-    """Dice whose number and size play decides. `notation` is as `sized` takes it."""
-
-    number: "Expression"
-    sides: "Expression"
-    notation: str
-
-
-@dataclass(frozen=True)
-class Cases:
-    """The `key` says which of the `cases` counts, from 0."""
-
-    key: "Expression"
-    cases: tuple["Expression", ...]
-
-
-@dataclass(frozen=True)
-class Across:
-    """For how many of a role's holders a test holds, were each to have the role."""
-
-    role: Role
-    test: "Expression"
-
-
-Rollable = Dice | EarnedDice | SizedDice
-
-
-class Blame(NamedTuple):
-    """Where a formula stands in the file.
-
-    With a `role`, a mistake also names whichever of `names` has it.
-    """
-
-    where: str
-    role: Role | None = None
-    names: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Bound:
-    """An expression, and what to blame for a mistake that shows only in play."""
-
-    expression: "Expression"
-    blame: Blame | None = None
+class Bound(Blamed):
+    """A formula as the nodes of a program hold it."""
 
     def __hash__(self) -> int:
         return self._hash
@@ -130,10 +61,11 @@ class Bound:
 
         A mistake counts only in the runs where it `matters`.
         """
-        try:
-            return _value(self.expression, runs, rolled, matters)
-        except SpacerError as error:
-            raise self.mistake(error, runs) from None
+        return self.evaluate(runs, rolled, matters)
+
+    @cached_property
+    def evaluate(self) -> Evaluator:
+        return evaluator(self)
 
     def rolled(self, runs: AnyRuns) -> Iterator[tuple[AnyRuns, Values]]:
         """The runs once its dice are rolled, and its value in each."""
@@ -142,7 +74,11 @@ class Bound:
             return
         if self._by_case:
             key, by_case = self._by_case
-            for (case,), group in runs.by([Bound(key, self.blame).value(runs)]):
+            totals = self._rolled_by_case(runs)
+            if totals is not None:
+                yield runs, self._with_dice_by_case.value(runs, rolled=iter(totals))
+                return
+            for (case,), group in runs.by([key.value(runs)]):
                 yield from by_case[case].rolled(group)
             return
         sources = self._sources_of_dice
@@ -155,36 +91,50 @@ class Bound:
             after, totals = group.roll(dice)
             yield after, self.value(after, rolled=iter(totals))
 
+    def _rolled_by_case(self, runs: Runs) -> list[Values] | None:
+        """The totals of all its dice, if the runs can roll them and stay together."""
+        lots = self._lots_by_case
+        if not lots or not all(runs.can_roll_by_case(cases) for _, cases in lots):
+            return None
+        return [runs.roll_by_case(key.value(runs), cases) for key, cases in lots]
+
+    @cached_property
+    def _with_dice_by_case(self) -> "Bound":
+        return Bound(_with_dice_by_case(self.expression), self.blame)
+
+    @cached_property
+    def _lots_by_case(self) -> list[tuple["Bound", tuple[Dice, ...]]]:
+        """Each roll's key and cases, or none if play decides more than the case."""
+        lots = []
+        for each in self._with_dice_by_case.rolls:
+            if isinstance(each, DiceByCase):
+                lots.append((Bound(each.key, self.blame), each.cases))
+            elif isinstance(each, Dice):
+                lots.append((NEVER, (each,)))
+            else:
+                return []
+        return lots
+
     @cached_property
     def _sources_of_dice(self) -> list[Source]:
         sources = (source for each in self.rolls for source in _sources_in(each))
         return list(dict.fromkeys(sources))
 
     @cached_property
-    def _by_case(self) -> tuple["Expression", list["Bound"]] | None:
+    def _by_case(self) -> tuple["Bound", list["Bound"]] | None:
         """A key that is known before any die, and this formula in each of its cases.
 
         So no run rolls the dice of a case that is not its own.
         """
-        for each in _all_in(self.expression):
+        for each in all_in(self.expression):
             if isinstance(each, Cases) and _has_dice(each) and not _has_dice(each.key):
-                return each.key, [
+                return Bound(each.key, self.blame), [
                     Bound(_in_case(self.expression, each.key, case), self.blame)
                     for case in range(len(each.cases))
                 ]
         return None
 
-    def mistake(self, problem: object, runs: Known) -> SpacerError:
-        if self.blame is None:
-            return SpacerError(str(problem))
-        where, role, names = self.blame
-        who = runs.roles.get(role) if role and isinstance(runs, Runs) else None
-        if isinstance(who, int):
-            where += f", for {names[who]}"
-        return SpacerError(f"{where}: {problem}")
 
-
-Expression = int | Source | Rollable | Operation | Cases | Across | Bound
 NEVER = Bound(0)
 ALWAYS = Bound(1)
 
@@ -202,28 +152,6 @@ def touched_by(source: Source) -> list[Column | Role]:
     return [source]
 
 
-def _parts_of(expression: Expression) -> tuple[Expression, ...]:
-    match expression:
-        case Operation():
-            return expression.parts
-        case Cases():
-            return expression.key, *expression.cases
-        case Bound():
-            return (expression.expression,)
-        case EarnedDice():
-            return (expression.score,)
-        case SizedDice():
-            return expression.number, expression.sides
-    return ()
-
-
-def _all_in(expression: Expression) -> Iterator[Expression]:
-    """Itself and all its parts, the outer first."""
-    yield expression
-    for part in _parts_of(expression):
-        yield from _all_in(part)
-
-
 def _sources_in(expression: Expression) -> Iterator[Source]:
     match expression:
         case Column() | Own() | Role():
@@ -238,18 +166,18 @@ def _sources_in(expression: Expression) -> Iterator[Source]:
                 else:
                     yield source
         case _:
-            for part in _parts_of(expression):
+            for part in parts_of(expression):
                 yield from _sources_in(part)
 
 
 def _rolls_in(expression: Expression) -> Iterator[Rollable]:
     match expression:
-        case Dice() | SizedDice() | EarnedDice(has_dice=True):
+        case Dice() | SizedDice() | DiceByCase() | EarnedDice(has_dice=True):
             yield expression
         case Bound():
             yield from expression.rolls
         case _:
-            for part in _parts_of(expression):
+            for part in parts_of(expression):
                 yield from _rolls_in(part)
 
 
@@ -263,7 +191,7 @@ def _in_case(expression: Expression, key: Expression, case: int) -> Expression:
         return expression
     if isinstance(expression, Cases) and expression.key == key:
         return _in_case(expression.cases[case], key, case)
-    parts = [_in_case(each, key, case) for each in _parts_of(expression)]
+    parts = [_in_case(each, key, case) for each in parts_of(expression)]
     match expression:
         case Cases():
             return Cases(parts[0], tuple(parts[1:]))
@@ -272,6 +200,32 @@ def _in_case(expression: Expression, key: Expression, case: int) -> Expression:
         case Bound():
             return Bound(parts[0], expression.blame)
     return expression
+
+
+def _with_dice_by_case(expression: Expression) -> Expression:
+    """With `DiceByCase` for each `Cases` that has only its key left to play."""
+    if not _has_dice(expression):
+        return expression
+    if isinstance(expression, Cases) and _is_only_dice(expression):
+        with suppress(SpacerError):  # a mistake counts only if play comes to it
+            cases = tuple(unrolled(each, {}) for each in expression.cases)
+            return DiceByCase(expression.key, cases)
+    parts = [_with_dice_by_case(each) for each in parts_of(expression)]
+    match expression:
+        case Cases():
+            return Cases(parts[0], tuple(parts[1:]))
+        case Operation():
+            return Operation(expression.operation, tuple(parts))
+        case Bound():
+            return Bound(parts[0], expression.blame)
+    return expression
+
+
+def _is_only_dice(expression: Cases) -> bool:
+    """Its key is worked out for every run, so it must be one that cannot fail."""
+    if _has_dice(expression.key) or can_fail(expression.key):
+        return False
+    return not any(Bound(each).sources for each in expression.cases)
 
 
 # Building expressions. Whatever needs no run is worked out at once, so that play never
@@ -304,13 +258,13 @@ def _constant(whole: Operation) -> int | Own | None:
     """Its value, if that is always the same or depends only on who has one role."""
     by_role = [each for each in whole.parts if not isinstance(each, int)]
     if not by_role:
-        return int(_value(whole, {}, NOT_ROLLED, matters=True))
+        return int(evaluator(whole)({}, NOT_ROLLED, True))
     owns = [each for each in by_role if isinstance(each, Own) and each.is_constant]
     if len(owns) < len(by_role) or len({each.role for each in owns}) > 1:
         return None
     tables = {each: np.array(each.parts) for each in owns}
     # Where its first part settles an "and" or an "or", there is one value for all.
-    found = np.atleast_1d(_value(whole, tables, NOT_ROLLED, matters=True))
+    found = np.atleast_1d(evaluator(whole)(tables, NOT_ROLLED, True))
     values = tuple(map(int, found))
     return (
         values[0]
@@ -365,103 +319,8 @@ def unrolled(expression: Expression, known: Known) -> Dice:
     )
 
 
-def _value(
-    expression: Expression, runs: Known, rolled: Iterator[Values], matters: Values
-) -> Values:
-    match expression:
-        case Column() | Own() | Role():
-            return runs[expression]
-        case int():
-            return expression
-        case Operation("and" | "or"):
-            return _truth(expression, runs, rolled, matters)
-        case Operation("not", (test,)):
-            return np.logical_not(_value(test, runs, rolled, matters))
-        case Operation(name, parts):
-            result = _value(parts[0], runs, rolled, matters)
-            for part in parts[1:]:
-                result = operated(
-                    name, result, _value(part, runs, rolled, matters), matters
-                )
-            return result
-        case Bound():
-            return expression.value(runs, matters, rolled)
-        case EarnedDice(has_dice=False):
-            return expression.flat(
-                _value(expression.score, runs, rolled, matters), matters
-            )
-        case Cases():
-            return _of_its_case(expression, runs, rolled, matters)
-        case Across(role, test):
-            # `matters` may already have a row for each holder of another role.
-            in_any = matters.any(axis=0) if np.ndim(matters) == 2 else matters
-            holds = for_each_holder(role, test, runs, in_any).astype(bool, copy=False)
-            counts = holds.sum(axis=0, dtype=np.int16)
-            return counts if len(counts) > 1 else counts[0]
-        case _:
-            return next(rolled)
-
-
-def _of_its_case(
-    expression: Cases, runs: Known, rolled: Iterator[Values], matters: Values
-) -> Values:
-    key = np.asarray(_value(expression.key, runs, rolled, matters))
-    result: Values = 0
-    for case, part in enumerate(expression.cases):
-        is_so = key == case
-        result = np.where(is_so, _value(part, runs, rolled, is_so & matters), result)
-    return result
-
-
-@dataclass
-class _EachHolder:
-    """Some runs, in which a role and its own values have a row for each holder."""
-
-    runs: Any
-    role: Role
-
-    def __getitem__(self, source: Any, /) -> Values:
-        if source == self.role:
-            return np.array(self.role.holders)[:, None]
-        if not isinstance(source, Own) or source.role != self.role:
-            return self.runs[source]
-        runs = self.runs
-        while isinstance(runs, _EachHolder):
-            runs = runs.runs
-        if isinstance(runs, Runs) and not source.is_constant:
-            return runs.everyones(source)
-        parts = [each if isinstance(each, int) else runs[each] for each in source.parts]
-        return np.array(parts, np.int32)[:, None]
-
-
 def for_each_holder(
-    role: Role, expression: Expression, runs: Known, matters: Values = True
+    role: Role, formula: Bound, runs: Known, matters: Values = True
 ) -> Values:
     """A row for each who may have the role, and a column for each run or for all."""
-    values = np.atleast_2d(
-        _value(expression, _EachHolder(runs, role), NOT_ROLLED, matters)
-    )
-    return np.broadcast_to(values, (len(role.holders), values.shape[1]))
-
-
-def _truth(
-    expression: Operation, runs: Known, rolled: Iterator[Values], matters: Values
-) -> Values:
-    """A later part matters only where the earlier ones leave it open.
-
-    So `x > 0 and 6 / x > 2` is safe.
-    """
-    needs_all = expression.operation == "and"
-    result = np.asarray(_value(expression.parts[0], runs, rolled, matters), bool)
-    for part in expression.parts[1:]:
-        is_open = result if needs_all else ~result
-        # A part with dice must still take its totals from those rolled.
-        if not is_open.any() and rolled is NOT_ROLLED:
-            break
-        later = _value(
-            part, runs, rolled, is_open if matters is True else is_open & matters
-        )
-        result = (
-            np.logical_and(result, later) if needs_all else np.logical_or(result, later)
-        )
-    return result
+    return by_holder(role, formula.evaluate, runs, matters)

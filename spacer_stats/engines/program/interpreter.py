@@ -114,16 +114,19 @@ class Interpreter:
 
         Nodes go in order, so that runs gather at each.
         """
-        waiting = {start: [runs]}
+        edition = self.edition
+        waiting = {start: [runs.keeping(edition.live[start])]}
         queue = [start]
         while queue:
             at = heapq.heappop(queue)
             for batch in self._gathered(at, waiting.pop(at)):
                 for branch, moved in self._step(at, batch):
                     if branch is None:
-                        yield self.edition.place_of(at, moved), moved
+                        yield edition.place_of(at, moved), moved
                         continue
-                    following = self.edition.onward[at][branch]
+                    following = edition.onward[at][branch]
+                    if edition.forgets[at][branch]:
+                        moved = moved.keeping(edition.live[following])
                     if following not in waiting:
                         waiting[following] = []
                         heapq.heappush(queue, following)
@@ -186,8 +189,6 @@ class Interpreter:
 
     def _gathered(self, at: int, parts: list[AnyRuns]) -> list[AnyRuns]:
         """The runs that have come to a node, in batches that have the same roles."""
-        live = self.edition.live[at]
-        parts = [part.keeping(live) for part in parts]
         # Runs that stop are gathered by their engine.
         if len(parts) == 1 or isinstance(self.edition.nodes[at], Pause | End):
             return parts
@@ -206,7 +207,7 @@ class Interpreter:
         harder_by = roll.harder_by.value(runs)
         onward = self.edition.onward[at]
         alike = tuple(onward.index(each) for each in onward)
-        later = NOTHING.union(*(self.edition.live[each] for each in onward))
+        later = NOTHING.union(*[self.edition.live[each] for each in set(onward)])
         if roll.shows and not later.isdisjoint(SHOWN):
             for degree, group in shown_by_degree(roll, runs):
                 yield alike[degree], group.keeping(later).merged()

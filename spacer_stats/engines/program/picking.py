@@ -7,7 +7,8 @@ import numpy as np
 from ...base.errors import SpacerError
 from ...chance.dice import Dice
 from ..runs import MOST_HOLDERS, AnyRuns
-from .expressions import Bound, Known, for_each_holder, unrolled
+from .expressions import Bound, for_each_holder, unrolled
+from .forms import Known
 from .nodes import Pick, Rank
 
 

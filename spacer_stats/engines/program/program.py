@@ -28,12 +28,14 @@ class Edition(NamedTuple):
 
     Every edition of a program numbers the nodes alike. `state` has the starting values
     of the columns that play depends on, from one stop to the next. `attempts` has the
-    stops at which an attempt begins.
+    stops at which an attempt begins. For each branch, `forgets` says whether any role
+    or memo is of no more use there.
     """
 
     nodes: list[Node]
     onward: list[tuple[int, ...]]
     live: list[Touched]
+    forgets: list[tuple[bool, ...]]
     start: Place
     closing: int
     state: dict[Column, int]
@@ -243,6 +245,7 @@ class Program:
             nodes=self.graph.nodes,
             onward=pruned.onward,
             live=pruned.live,
+            forgets=_forgets(self.graph.nodes, pruned.onward, pruned.live),
             start=Place(start),
             closing=closing,
             state={
@@ -252,6 +255,16 @@ class Program:
             attempts=frozenset(self._pauses) - {start, closing},
             has_details=purpose.has_details,
         )
+
+
+def _forgets(
+    nodes: list[Node], onward: list[tuple[int, ...]], live: list[Touched]
+) -> list[tuple[bool, ...]]:
+    forgets = []
+    for node, following, before in zip(nodes, onward, live, strict=True):
+        held = before.union(filter(is_a_memory, node.writes))
+        forgets.append(tuple(not held <= live[each] for each in following))
+    return forgets
 
 
 def _is_fixed(change: Change) -> bool:
@@ -268,10 +281,12 @@ def _with_fewer_stops(edition: Edition, choices: list[int]) -> Edition:
         (following,) = edition.onward[pause]
         if following in choices and ways_in[following] == 1:
             fused[pause] = following
+    onward = [
+        tuple(fused.get(each, each) for each in following)
+        for following in edition.onward
+    ]
     return edition._replace(
-        onward=[
-            tuple(fused.get(each, each) for each in following)
-            for following in edition.onward
-        ],
+        onward=onward,
+        forgets=_forgets(edition.nodes, onward, edition.live),
         attempts=frozenset(fused.get(each, each) for each in edition.attempts),
     )

@@ -91,7 +91,26 @@ def prune(graph: Graph, purpose: Purpose) -> Pruned:
     for number in range(count):
         if stands_for[number] == number:
             onward[number] = tuple(stands_for[each] for each in graph.onward[number])
-    return Pruned(onward, live)
+    return Pruned(_with_twins_as_one(graph.nodes, onward), live)
+
+
+def _with_twins_as_one(
+    nodes: list[Node], onward: list[tuple[int, ...]]
+) -> list[tuple[int, ...]]:
+    """Equal nodes may now have equal futures, as a hit and a critical hit often do.
+
+    The latest stands for them all, so that it still comes after each way to it.
+    """
+    twins: dict[int, int] = {}
+    latest_like: dict[tuple[Node, tuple[int, ...]], int] = {}
+    for number in reversed(range(len(nodes))):
+        node = nodes[number]
+        # Other editions must know a stop by its number.
+        is_a_stop = isinstance(node, Decide) and node.question.is_a_choice
+        if onward[number] and not is_a_stop and not breaks_a_loop(node):
+            following = tuple(twins.get(each, each) for each in onward[number])
+            twins[number] = latest_like.setdefault((node, following), number)
+    return [tuple(twins.get(each, each) for each in following) for following in onward]
 
 
 def _acts(node: Node, later: Touched, purpose: Purpose) -> bool:

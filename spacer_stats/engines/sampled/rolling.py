@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,9 +22,45 @@ NO_PIECE = (0,)
 def roll_dice(dice: Dice, bits: Bits, count: int) -> Rolled:
     if not dice.terms:
         return np.full(count, dice.flat, np.int32)
+    adder, lowest = _adder_of(dice)
+    return np.add(adder.roll(bits, count), lowest, dtype=np.int32)
+
+
+@lru_cache(maxsize=32)
+def _adder_of(dice: Dice) -> tuple["Adder", int]:
     pool, flat = gather([(Throw(dice), 1)])
     adder = adder_for(pool)
-    return np.add(adder.roll(bits, count), adder.lowest + flat, dtype=np.int32)
+    return adder, adder.lowest + flat
+
+
+class ByCase(NamedTuple):
+    """The `totals` of several lots of dice, end to end, with one for each way to fall.
+
+    So runs that roll different dice need not be parted.
+    """
+
+    totals: Rolled
+    starts: Rolled
+    ways: Rolled
+
+    def roll(self, cases: Rolled, bits: Bits) -> Rolled:
+        places = bits.each_below(self.ways.take(cases, mode="wrap"))
+        places += self.starts.take(cases, mode="wrap")
+        return self.totals.take(places, mode="wrap")
+
+
+@lru_cache(maxsize=256)
+def by_case(lots: tuple[Dice, ...]) -> ByCase | None:
+    """None unless each lot has few ways to fall."""
+    tables = []
+    for dice in lots:
+        totals = _even_totals(dice)
+        if totals is None:
+            return None
+        tables.append(totals)
+    ways = np.array([len(each) for each in tables], np.int32)
+    starts = ways.cumsum(dtype=np.int32) - ways
+    return ByCase(np.concatenate(tables).astype(np.int32), starts, ways)
 
 
 def roll_throw(throw: Throw, bits: Bits, count: int) -> Rolled:

@@ -24,7 +24,7 @@ from ..runs import (
     Values,
 )
 from .bits import Bits, Rolled
-from .rolling import roll_dice
+from .rolling import by_case, roll_dice
 from .samplers import TotalSampler, sampler
 
 # Above this share of the runs, a mask picks them out quicker than a list of their
@@ -50,7 +50,9 @@ class Trials:
         self.count = count
         self.events = Counter[Hashable]()
         self._tables: dict[tuple[str, bool, bool], Rolled] = {}
-        self._filled: set[Own] = set()
+        # By their ids, since an `Own` is slow to hash. Each is kept, to keep its id.
+        self._filled: dict[int, Own] = {}
+        self._constants: dict[int, tuple[Own, Rolled | None]] = {}
         for column, value in starting.items():
             self._fill(column, value)
 
@@ -69,12 +71,21 @@ class Trials:
 
     def table_of(self, own: Own, span: range = range(1)) -> Rolled:
         """Everyone's value, also of those whose value never changes."""
-        if own not in self._filled:
-            self._filled.add(own)
+        if id(own) not in self._filled:
+            self._filled[id(own)] = own
             for who, part in enumerate(own.parts, start=own.role.holders.start):
                 if isinstance(part, int):
                     self._fill(Column(own.name, who), part)
         return self.table(Column(own.name, 0), span)
+
+    def constants_of(self, own: Own) -> Rolled | None:
+        """Each one's value, by their place, if nobody's ever changes."""
+        if id(own) not in self._constants:
+            by_place = (0,) * own.role.holders.start + own.parts
+            constants = np.array(by_place, np.int32) if own.is_constant else None
+            self._constants[id(own)] = own, constants
+        _, known = self._constants[id(own)]
+        return known
 
     def _fill(self, column: Column, value: int) -> None:
         if value:
@@ -107,11 +118,10 @@ class RolledRuns(Runs):
 
     def __getitem__(self, source: Source) -> Values:
         if not isinstance(source, Own) or not self._varies(source.role):
-            return super().__getitem__(source)
-        if source.is_constant:
-            by_place = (0,) * source.role.holders.start + source.parts
-            who = self.roles[source.role]
-            return np.array(by_place, np.int32).take(who, mode="wrap")
+            return Runs.__getitem__(self, source)
+        constants = self.trials.constants_of(source)
+        if constants is not None:
+            return constants.take(self.roles[source.role], mode="wrap")
         return self.trials.table_of(source).take(self._cells(source.role), mode="wrap")
 
     def everyones(self, own: Own) -> Values:
@@ -163,6 +173,16 @@ class RolledRuns(Runs):
     def roll(self, dice: Sequence[Dice]) -> tuple[Self, list[Values]]:
         return self, [roll_dice(each, self.trials.bits, len(self)) for each in dice]
 
+    def can_roll_by_case(self, cases: tuple[Dice, ...]) -> bool:
+        return len(cases) == 1 or by_case(cases) is not None
+
+    def roll_by_case(self, key: Values, cases: tuple[Dice, ...]) -> Values:
+        if not np.ndim(key):
+            return roll_dice(cases[int(key)], self.trials.bits, len(self))
+        table = by_case(cases)
+        assert table
+        return table.roll(key.astype(np.intp), self.trials.bits)
+
     def by_degree(
         self, attempt: Attempt, harder_by: Values, alike: tuple[int, ...]
     ) -> Iterator[tuple[int, Self]]:
@@ -173,7 +193,7 @@ class RolledRuns(Runs):
             attempt, np.asarray(harder_by), alike, self.trials.bits, len(self)
         )
         for degree in sorted(set(alike)):
-            chosen = np.flatnonzero(degrees == degree)
+            (chosen,) = (degrees == degree).nonzero()
             if chosen.size:
                 yield degree, self.take(chosen)
 
@@ -219,8 +239,8 @@ def _degrees(
     attempt: Attempt, harder_by: Values, alike: tuple[int, ...], bits: Bits, count: int
 ) -> Rolled:
     """The degree of each of so many rolls, as the one that stands for it."""
-    least = int(harder_by.min())
-    most = int(harder_by.max())
+    least = int(harder_by.min() if harder_by.ndim else harder_by)
+    most = int(harder_by.max() if harder_by.ndim else harder_by)
     if least == most:
         return _roller(attempt._replace(needed=attempt.needed + least), alike)(
             bits, count
@@ -236,12 +256,20 @@ def _degrees(
         ]
     # One look-up, with a row for each total needed, is quicker than comparing each roll
     # with each bar.
-    needed = attempt.needed + np.arange(least, most + 1)
-    table = standing_for[degrees_of(dice.cells.reaches[:, None], needed[:, None])]
+    table = _by_total_needed(dice, attempt.needed + least, attempt.needed + most, alike)
     cells = np.subtract(harder_by, least, dtype=np.int32)
     cells *= dice.cells.size
     cells += dice.cells.roll(bits, count)
     return np.asarray(table.take(cells, mode="wrap"))
+
+
+@lru_cache(maxsize=256)
+def _by_total_needed(
+    dice: TotalSampler, least: int, most: int, alike: tuple[int, ...]
+) -> Rolled:
+    needed = np.arange(least, most + 1)
+    degrees = degrees_of(dice.cells.reaches[:, None], needed[:, None])
+    return np.array(alike, np.uint8)[degrees]
 
 
 @lru_cache(maxsize=256)

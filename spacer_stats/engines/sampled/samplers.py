@@ -70,6 +70,8 @@ class Cells:
             return by_cell.take(self.roll(bits, count), mode="wrap")
 
         def read(bits: Bits, count: int) -> Rolled:
+            if count < CHUNK:
+                return read_chunk(bits, count)
             return np.concatenate([read_chunk(bits, size) for size in chunks(count)])
 
         return read

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from ...base.errors import SpacerError
-from ...engines.program.building import all_of, any_of, compared, negated
+from ...engines.program.building import all_of, any_of, compared, how_many, negated
 from ...engines.program.expressions import ALWAYS, NEVER, Bound
 from ...engines.program.nodes import (
     Block,
@@ -19,7 +19,7 @@ from ...engines.program.nodes import (
     when,
 )
 from ...engines.runs import MEMO, NOBODY, Column, Own, Role
-from ..endings import Endings, was_out, written_by
+from ..endings import WAS_OUT, Endings, was_out, written_by
 from ..events import Settled, Victory, WentOut
 from ..keywords import ALL_DOWN
 from ..names import Extra, Names, Refusal, Speaker
@@ -31,6 +31,8 @@ from .moves import Move
 from .muster import Mustering
 
 ROUND = Column("the round", kind=MEMO)
+# Of more than so many, it is quicker to ask first whether anyone has fallen.
+FEW = 2
 NO_ROUND = Refusal("cannot stand here. To end a fight in time, write rounds = 3")
 
 
@@ -130,6 +132,11 @@ class Field:
         party = sorted(self.at_risk(changes).intersection(self.fight.party.places))
         if not party:
             return [Tell(Settled()), *endings]
+        if has_fallen == ALWAYS and len(party) > FEW:
+            anyone = self.fight.party.role("any character")
+            before = Own(anyone, WAS_OUT, tuple(map(was_out, anyone.holders)))
+            has_changed = compared(self.names.out(anyone), "!=", before)
+            has_fallen = Bound(how_many(anyone, has_changed))
         after_a_fall: list[Node] = []
         for who in party:
             is_out = self.names.out(who)

@@ -2,7 +2,8 @@
 
 from ...base import limits
 from ...engines.program.building import all_of, compared, either, negated
-from ...engines.program.expressions import NEVER, Bound, Expression, operation
+from ...engines.program.expressions import NEVER, Bound, operation
+from ...engines.program.forms import Expression
 from ...engines.program.nodes import Block, Cast, Change, GoTo, Loop, Node, when
 from ...engines.runs import MEMO, Column, Own, Role
 from ..names import Speaker

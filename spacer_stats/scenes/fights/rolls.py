@@ -91,14 +91,17 @@ class MoveRoll:
             self._mention(self.target, terms.opponents_roll)
         hit = Bound(OF_A_MOVE.of("total")) if move.opposes_the_hit else NEVER
         alone = Alone(lead, harder_by=hit, opponent=opponent)
-        throw = Throw(Bound(NEEDED), [], self.numbers, to_reach=[DIFFICULTY, hit])
+        settling = [
+            ask(alone),
+            Cast(DIFFICULTY, lead.difficulty or NEVER),
+            Cast(NEEDED, alone.harder_by),
+        ]
+        throw = Throw(Bound(NEEDED), [], self.numbers, [DIFFICULTY, hit], settling)
         known = [self.known(degree) for degree in EVERY_DEGREE]
         luck = Luck(move, self.field.step, self.roller, known)
         return [
             *self.opening,
-            ask(alone),
-            Cast(DIFFICULTY, lead.difficulty or NEVER),
-            Cast(NEEDED, alone.harder_by),
+            *settling,
             *luck.rolling(throw, credited(self.roller.lead, by_degree)),
         ]
 
