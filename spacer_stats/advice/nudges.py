@@ -15,11 +15,11 @@ from ..scenes.steps import Step
 
 
 class Nudge(NamedTuple):
-    """One small change to a scene. With no `settings`, no override can make it."""
+    """One small change to a scene."""
 
     kind: str
     words: str
-    settings: dict[str, Any] | None
+    settings: dict[str, Any]
 
 
 def setting(value: object, *path: str) -> dict[str, Any]:
@@ -40,9 +40,8 @@ def nudges(scene: Scene) -> Iterator[Nudge]:
     yield from _next_modifiers(scene)
     yield from _better_tracks(scene)
     yield from _other_starts(scene)
-    if len(scene.party) > 1:
-        for character in scene.party:
-            yield without(scene, character.name)
+    for name in could_stay_home(scene):
+        yield without(scene, name)
 
 
 def _easier_and_harder(step: Step) -> Iterator[Nudge]:
@@ -183,17 +182,18 @@ def _other_starts(scene: Scene) -> Iterator[Nudge]:
             yield Nudge("counter", words, setting(start, "counters", name))
 
 
+def could_stay_home(scene: Scene) -> list[str]:
+    """To be without one who has a copy is the same as to be without the copy."""
+    names = [each.name for each in scene.party]
+    copied = [of for name, of in scene.originals.items() if name in names]
+    return [name for name in names if name not in copied] if len(names) > 1 else []
+
+
 def without(scene: Scene, name: str) -> Nudge:
     """If a step names them as its lead, or a formula does, this is refused."""
-    settings: dict[str, Any] | None = setting(False, "characters", name)
+    settings = setting(False, "characters", name)
     players = scene.file.players
-    if players is not None and name in scene.players:
+    if players is not None and name in scene.players and name not in scene.originals:
         # Otherwise somebody else would take their place.
-        fewer = {"players": players - 1}
-        if name == scene.players[-1]:
-            settings = fewer
-        elif scene.originals:
-            settings = None
-        else:
-            settings = setting(False, "characters", name) | fewer
+        settings |= {"players": players - 1}
     return Nudge("character", f"Without {name}", settings)

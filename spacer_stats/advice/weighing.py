@@ -77,8 +77,6 @@ def _tried(
 
 def played_with(nudge: Nudge, before: SceneResult, how: Manner) -> SceneResult | None:
     """None if the scene cannot be played so."""
-    if nudge.settings is None:
-        return None
     try:
         return how.result(before.scene, nudge.settings)
     except SpacerError:

@@ -9,6 +9,7 @@ from ..engines.program.details import Dealt, Lost, Whose
 from ..scenes.events import (
     Acted,
     Attempted,
+    EndedWellMidway,
     Fought,
     Reached,
     RolledOnce,
@@ -25,6 +26,7 @@ Figures = dict[Metric, list[float]]
 
 REACHED = Metric("reached")
 WON = Metric("won", more_is_better=True)
+ENDS_WELL = Metric("ends_well", more_is_better=True)
 ROUNDS = Metric("rounds", AVERAGE)
 GO_OUT = Metric("out", AVERAGE)
 OF_FIGHTS = (
@@ -47,20 +49,38 @@ OF_CHARACTERS = (
 
 def fight_figures(run: SceneFigures) -> Figures:
     """A fight that no run comes to has only its `reached`."""
-    figures: Figures = {REACHED: [], WON: [], ROUNDS: [], GO_OUT: []}
+    figures: Figures = {REACHED: [], WON: [], ENDS_WELL: [], ROUNDS: [], GO_OUT: []}
     for name in run.scene.script.fights:
         fought = run.count(Fought(name)) or math.nan
         falls = sum(run.count(WentOut(name, who)) for who in range(len(run.out)))
         figures[REACHED].append(_as_a_chance(run.count(Reached(name))))
         figures[WON].append(_as_a_chance(run.count(Victory(name)) / fought))
+        figures[ENDS_WELL].append(
+            _as_a_chance(run.count(EndedWellMidway(name)) / fought)
+        )
         figures[ROUNDS].append(run.count(Attempted(name)) / fought)
         figures[GO_OUT].append(falls / fought)
+    if not any(chance > 0 for chance in figures[ENDS_WELL]):
+        del figures[ENDS_WELL]
     return figures
 
 
 def _as_a_chance(share: float) -> float:
     """Rounding error must not hide a certainty."""
     return 1.0 if share > 1 - 100 * ROUNDING else share
+
+
+def how_it_goes(run: SceneFigures, fight: str) -> str:
+    """A clause, such as "the party wins 90% of the time"."""
+    figures = fight_figures(run)
+    row = list(run.scene.script.fights).index(fight)
+    words = f"the party wins {percent(figures[WON][row], 1)} of the time"
+    if ENDS_WELL in figures and figures[ENDS_WELL][row]:
+        words += (
+            ", and the scene ends well before the fight is over "
+            f"{percent(figures[ENDS_WELL][row], 1)} of the time"
+        )
+    return words
 
 
 def fights_in_words(run: SceneFigures) -> list[str]:
@@ -70,9 +90,8 @@ def fights_in_words(run: SceneFigures) -> list[str]:
         if figures[REACHED][row]:
             rounds = number(figures[ROUNDS][row], 1)
             sentences.append(
-                f"When {spoken(name)} is fought, the party wins "
-                f"{percent(figures[WON][row], 1)} of the time. On average it takes "
-                f"{rounds} {'round' if rounds == '1' else 'rounds'}."
+                f"When {spoken(name)} is fought, {how_it_goes(run, name)}. On average "
+                f"it takes {rounds} {'round' if rounds == '1' else 'rounds'}."
             )
     return sentences
 

@@ -72,7 +72,12 @@ class Fought:
 
 @dataclass(frozen=True)
 class Victory:
-    """A fight is won, or the scene ends well while it goes on."""
+    step: str
+
+
+@dataclass(frozen=True)
+class EndedWellMidway:
+    """The scene comes to a good ending while a fight goes on."""
 
     step: str
 

@@ -80,7 +80,7 @@ def _proper_key(key: str, value: object, settings: Mapping[str, Any]) -> str:
 def changed_party(
     party: Sequence[Character], overrides: Overrides, file: SceneFile
 ) -> list[Character]:
-    """As if the file had said so."""
+    """As if the file had said so. A copy is left out later, once it has been made."""
     members = {each.name: each for each in party}
     for typed, sheet in overrides.of_party.items():
         with blaming(f"characters.{typed}"):
@@ -90,12 +90,27 @@ def changed_party(
                 require_no_slip(typed, members)
                 (blank,) = characters_in({typed: {}})
                 members[blank.name] = blank
+            if is_new and sheet is False and file.players:
+                continue
             name = _member(typed, members, sheet)
             if sheet is False:
                 del members[name]
             else:
                 members[name] = changed_character(members[name], sheet, file)
     return list(members.values())
+
+
+def without_copies(
+    players: Sequence[Character], overrides: Overrides, known: Sequence[str]
+) -> list[Character]:
+    """`known` are those who are no copies, whether or not they play."""
+    names = [*known, *(each.name for each in players)]
+    gone = []
+    for typed, sheet in overrides.of_party.items():
+        if sheet is False:
+            with blaming(f"characters.{typed}"):
+                gone.append(inputs.named(typed, dict.fromkeys(names), "character"))
+    return [each for each in players if each.name not in gone]
 
 
 def _member(typed: str, members: Collection[str], sheet: object) -> str:

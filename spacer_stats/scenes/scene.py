@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..base import inputs, limits
 from ..base.errors import SpacerError
 from ..base.files import as_path, blaming
-from ..base.words import Readable, counted, listed
+from ..base.words import Readable, counted, listed, spoken
 from ..engines.program.program import Program
 from ..engines.runs import Column, Place
 from ..rules import Character, Rules, load_rules
@@ -21,7 +21,13 @@ from .fights.muster import Room, room_wanted
 from .idle import require_no_stray_key, require_no_stray_key_of_a_fight
 from .keywords import ALL, ALL_DOWN, BEST, EACH, RANDOM, STUCK, TOGETHER
 from .only import with_only_a_fight
-from .overrides import changed_party, require_fought, require_no_idle_level, sorted_out
+from .overrides import (
+    changed_party,
+    require_fought,
+    require_no_idle_level,
+    sorted_out,
+    without_copies,
+)
 from .parties import notes_on_a_level, raised, seated
 from .roster import (
     People,
@@ -87,6 +93,8 @@ class Scene(Readable):
             self._unchanged_party = self._with_own_characters()
             players, others = self._players_and_others()
             players, self.originals = seated(players, others, self.file.players)
+            known = [each.name for each in self._unchanged_party]
+            players = without_copies(players, self.overrides, known)
             self.players = [each.name for each in players]
             self._before_its_level = (*players, *others)
             self.party = self._raised()
@@ -165,6 +173,7 @@ class Scene(Readable):
             *replaced_in_words(self.bestiary.members, list(self.foes.values()), file),
             *notes_on_a_level(self._before_its_level, file),
         ]
+        notes += self._on_idle_overrides()
         everyone = [*self.party, *self.foes.values()]
         for table in ("tracks", "dice"):
             for name in self.overrides.of_file.get(table, ()):
@@ -175,6 +184,31 @@ class Scene(Readable):
                         f"Everyone has their own {name}, "
                         f"so {table}.{name} does nothing."
                     )
+        return notes
+
+    def plays_no_part(self, key: str) -> bool:
+        """Whether a dotted key is of a step or a foe that `only` has cut out."""
+        table, name, *_ = [*map(inputs.plain_name, key.split(".")), ""]
+        fights = self.script.fights.values()
+        played = {
+            "steps": list(self.script.steps),
+            "foes": [kind for fight in fights for kind in fight.muster.kinds],
+        }
+        return table in played and name not in map(inputs.plain_name, played[table])
+
+    def _on_idle_overrides(self) -> list[str]:
+        notes = []
+        for table in ("steps", "foes"):
+            for name in self.overrides.of_file.get(table, ()):
+                if self.file.only and self.plays_no_part(f"{table}.{name}"):
+                    notes.append(
+                        f"Only {spoken(self.file.only)} is played, so the change to "
+                        f"{table}.{name} does nothing."
+                    )
+        playing = [inputs.plain_name(each.name) for each in self.party]
+        for name, sheet in self.overrides.of_party.items():
+            if sheet is not False and inputs.plain_name(name) not in playing:
+                notes.append(f"{name} is not among the players, and takes no part.")
         return notes
 
     def lines(self) -> list[str]:

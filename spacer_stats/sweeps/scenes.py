@@ -162,7 +162,9 @@ def _figure_columns(
         by_name.append({metric.name: value for metric, value in row.figures.items()})
     columns: Columns = {}
     for metric in metrics:
-        values = np.array([figures.get(metric.name, 0.0) for figures in by_name])
+        # Somebody who is not in a row's party has no chance to be out.
+        lacking = np.nan if metric.name.endswith("_out") else 0.0
+        values = np.array([figures.get(metric.name, lacking) for figures in by_name])
         columns[metric.name] = values
         if sampling and metric.is_percentage:
             is_exact = [row.is_exact for row in rows]

@@ -12,7 +12,7 @@ from spacer_stats.advice.encounters.search import Search
 from spacer_stats.chance.intervals import Measured
 from tests.scenes.files import saved
 
-GRADES = {"easy": 0.9, "fair": 0.6, "deadly": 0.25}
+GRADES = {"easy": 0.9, "fair": 0.6, "deadly": 0.3}
 
 
 def rats(count="rats"):

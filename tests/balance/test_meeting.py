@@ -155,3 +155,12 @@ def test_what_is_said_of_targets_is_what_the_check_finds(tmp_path_factory, asked
     for name in (f"T{place}" for place in range(len(asked))):
         assert (f'could not meet "{name}"' in said) == (name not in in_the_end)
         assert (f'now meets "{name}"' in said) == (name in in_the_end - at_first)
+
+
+def test_a_named_difficulty_never_passes_another(write):
+    target = '[[targets]]\naction = "cool"\nscore = 12\ndifficulty = "red"\nat_least = 0.76'
+    mends = ss.mend(suite=write("wish.toml", target)).query("kind == 'missed target'")
+    assert len(mends)
+    for overrides in mends["settings"]:
+        named = ss.load_rules("spacer", overrides or {}).difficulties
+        assert named["green"] < named["red"]

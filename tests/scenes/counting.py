@@ -29,9 +29,15 @@ class Counting(Order):
         return self.counted(values, [("successes", roller)] * (roll.degree >= 2), method, *arguments, roll)
 
     def use(self, values, use, then):
-        return onward(
-            values, (self.counted, (("acts", use.turn.mover), ("made", use.move)), super().use, use, then)
-        )
+        return onward(values, (self.counted, (("made", use.move),), super().use, use, then))
+
+    def pay_and_use(self, values, use, then):
+        return onward(values, (self.counted, (("acts", use.turn.mover),), super().pay_and_use, use, then))
+
+    def make(self, values, use, times, then):
+        is_made = self.targets(values, use) and not self.has_stopped(values, use.turn)
+        events = (("acts", use.turn.mover),) if is_made and self.pick(use) == "all" else ()
+        return onward(values, (self.counted, events, super().make, use, times, then))
 
     def react(self, values, name, scope, *more):
         return onward(
@@ -80,7 +86,7 @@ class Counting(Order):
 
     def go(self, values, to):
         if values["#foes"] and values["#first"] is not None and self.endings.get(to, {}).get("good"):
-            return onward(values, (self.counted, (("won", values["#step"]),), super().go, to))
+            return onward(values, (self.counted, (("ends_well", values["#step"]),), super().go, to))
         return super().go(values, to)
 
 

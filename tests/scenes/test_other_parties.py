@@ -177,3 +177,17 @@ def test_only_plays_one_fight_from_the_starting_values(tmp_path):
     assert ss.play_scene(ss.load_scene(run.scene, {"only": False})).success == ss.play_scene(path).success
     with pytest.raises(ss.SpacerError, match="only: Unknown fight 'hall'"):
         ss.load_scene(path, {"only": "hall"})
+
+
+def test_a_change_that_takes_no_part_is_said_or_refused(tmp_path):
+    scene = ss.load_scene(BOARDING, {"only": "bridge", "steps.run.difficulty": 5, "players": 1})
+    assert "the change to steps.run does nothing" in " ".join(scene.notes_on_sheets)
+    with pytest.raises(ss.SpacerError, match="plays no part"):
+        ss.encounter_table(scene, {"steps.launch.difficulty": [1, 2]})
+    path = saved(tmp_path, door({"Vex": VEX, "Pim": PIM}))
+    run = ss.play_scene(ss.load_scene(path, {"players": 2, "characters.Nova": VEX}))
+    assert run.notes == ["Nova is not among the players, and takes no part."]
+    assert ss.sweep_scene(path, {"players": [1, 2]})["Pim_out"].isna().tolist() == [True, False]
+    assert names(ss.load_scene(path, {"players": 4, "characters.Vex 2": False})) == ["Vex", "Pim", "Pim 2"]
+    with pytest.raises(ss.SpacerError, match="Unknown character 'Vox'"):
+        ss.load_scene(path, {"players": 4, "characters.Vox": False})

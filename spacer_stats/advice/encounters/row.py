@@ -26,12 +26,13 @@ from ...sweeps.notes import ending_at_once
 from ...sweeps.scenarios import CUT_OFF
 from .search import Search
 
-# They put a chance within a point.
-USUAL_TRIALS = 8_000
+# They put a chance within about a point.
+USUAL_TRIALS = 6_000
 FIRST_LOOK_TRIALS = 500
 MOST_AT_ONCE = 16
 # Only so small a fight is quick enough to settle a close call exactly.
 FEW_STATES = 20_000
+FEW_CHARACTERS = 2
 # The counter that stands for a count of foes.
 COUNT = "count_to_find"
 
@@ -75,7 +76,8 @@ class _Player:
         self.scene = scene
         self.notes: list[str] = []
         self._plays = 0
-        self._may_be_small = not self.how.sampling
+        is_a_big_fight = bool(scene.script.fights) and len(scene.party) > FEW_CHARACTERS
+        self._may_be_small = not self.how.sampling and not is_a_big_fight
         self.counter = None
         if self.how.play == HABIT and (self.how.sampling or self.how.fallback):
             self.counter = _counter_for(self.key, scene)
@@ -93,7 +95,7 @@ class _Player:
 
     def _exactly(self, value: int) -> Measured:
         how = self.how._replace(fallback=None)
-        if self._may_be_small and not self.how.fallback:
+        if not self.how.sampling and not self.how.fallback:
             return self._alone(value, how)
         if self._may_be_small:
             most = FEW_STATES if self.scene.script.fights else limits.QUICK_STATES

@@ -8,7 +8,7 @@ from typing import Any
 from ...base import inputs, limits
 from ...base.errors import SpacerError, shown
 from ...base.files import PathLike
-from ...base.words import counted, listed, percent
+from ...base.words import counted, first_few, listed, percent
 from ...base.workers import farmed_out
 from ...questions.play_scene import Manner
 from ...questions.table import NOTE, Table, for_print, table_of
@@ -73,6 +73,8 @@ def encounter_table(
     # Every row is checked before any is played.
     variants = [probe(loaded, change | {key: values[-1]}) for change in changes]
     require_no_idle_setting(variants)
+    if any(each.plays_no_part(key) for each in variants):
+        raise SpacerError(f"{key} plays no part in the fight that `only` names.")
     if not any(variants[0].endings.values()):
         raise SpacerError(
             f"{loaded.path}: no ending has good = true, so nothing counts as a success."
@@ -154,7 +156,7 @@ def _on_the_cells(rows: list[Row], values: list[int]) -> list[str]:
     if past or values != list(range(values[0], values[-1] + 1)):
         tried = f"{values[0]} to {values[-1]}"
         if len(values) <= values[-1] - values[0]:
-            tried = f"{counted(len(values), 'value')} from {tried}"
+            tried = first_few(values)
         sentences.append(f"The search was among {tried}.")
     return sentences
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...base.words import counted, percent, spoken
 from ...questions.scene_result import SceneResult
-from ...questions.scene_tables import WON, fight_figures
+from ...questions.scene_tables import how_it_goes
 from ...scenes.events import Fought, Outlasted
 from ...scenes.extending import moves_of_the_bases
 from ...scenes.fights.doubts import takes_a_turn
@@ -40,8 +40,7 @@ def unused_moves(run: SceneResult, by_habit: str) -> Iterator[Finding]:
 
 
 def over_in_one_round(run: SceneResult, by_habit: str) -> Iterator[Finding]:
-    fights = run.scene.script.fights
-    for (name, fight), won in zip(fights.items(), fight_figures(run)[WON], strict=True):
+    for name, fight in run.scene.script.fights.items():
         if not _is_seen(run, name) or fight.step.table.rounds == "1":
             continue
         longer = run.details.get(Outlasted(name), 0) / run.details[Fought(name)]
@@ -50,7 +49,7 @@ def over_in_one_round(run: SceneResult, by_habit: str) -> Iterator[Finding]:
             sentence = (
                 f"The fight at {spoken(name)} is nearly always over in one round"
                 f"{by_habit}: {percent(share, 1)} of the times that it is fought. "
-                f"The party wins it {percent(won, 1)} of the time."
+                f"In all, {how_it_goes(run, name)}."
             )
             yield Finding("medium", "one round", name, sentence)
 

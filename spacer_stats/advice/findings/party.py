@@ -6,7 +6,7 @@ from ...base.words import apart, number, percent
 from ...questions.play_scene import Manner
 from ...questions.scene_result import SceneResult
 from ...questions.scene_tables import ACTS, character_figures
-from ..nudges import without
+from ..nudges import could_stay_home, without
 from ..weighing import played_with
 from .evidence import NEARLY_ALWAYS, Finding
 
@@ -61,7 +61,7 @@ def hardly_mattering(
     low, high = IN_DOUBT
     if len(names) < 2 or not low <= run.success <= high:
         return
-    unnamed = _not_yet_named(names, earlier)
+    unnamed = _not_yet_named(could_stay_home(run.scene), earlier)
     found = []
     for name in unnamed:
         after = played_with(without(run.scene, name), run, how)

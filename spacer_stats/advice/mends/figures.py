@@ -36,7 +36,8 @@ def _for_everyone(reach: Reach, rules: Rules) -> Iterator[Lever]:
         for name in reach.difficulties:
             words = f"Let difficulty {spoken(name)} be"
             now = rules.difficulties[name]
-            yield _moved_difficulty(rules, way, now, words, ("difficulties", name))
+            lever = _moved_difficulty(rules, way, now, words, ("difficulties", name))
+            yield lever[: _steps_in_order(rules, way, now)]
         for key in reach.actions:
             yield actions.moved_roll(rules, key, way)
             own = rules.actions[key].difficulty
@@ -56,6 +57,13 @@ def _moved_difficulty(
 ) -> Lever:
     numbers = [now - way * amount for amount in amounts_to_try(rules)]
     return [Proposal(f"{words} {each}.", setting(each, *path)) for each in numbers]
+
+
+def _steps_in_order(rules: Rules, way: int, now: int) -> int:
+    """How many of the amounts leave a named difficulty short of the next one."""
+    gaps = [way * (now - other) for other in rules.difficulties.values()]
+    room = min((gap for gap in gaps if gap > 0), default=None)
+    return sum(room is None or amount < room for amount in amounts_to_try(rules))
 
 
 def _moved_margins(rules: Rules, way: int) -> Iterator[Lever]:

@@ -92,7 +92,9 @@ class States:
         # For each stop, how many states to work on at once. With a loop, one attempt
         # can have millions of outcomes, and it is quickest to learn that from one.
         has_loops = any(isinstance(each, Loop) for each in edition.nodes)
-        self._at_once = defaultdict[int, int](lambda: 1 if has_loops else STATES_AT_ONCE)
+        self._at_once = defaultdict[int, int](
+            lambda: 1 if has_loops else STATES_AT_ONCE
+        )
         self._most_at_once = defaultdict[int, int](lambda: STATES_AT_ONCE)
 
     def by_place(self, numbers: Integers) -> Iterator[tuple[Place, Integers]]:

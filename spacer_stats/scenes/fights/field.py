@@ -20,7 +20,7 @@ from ...engines.program.nodes import (
 )
 from ...engines.runs import MEMO, NOBODY, Column, Own, Role
 from ..endings import WAS_OUT, Endings, was_out, written_by
-from ..events import Settled, Victory, WentOut
+from ..events import EndedWellMidway, Settled, Victory, WentOut
 from ..keywords import ALL_DOWN
 from ..names import Extra, Names, Refusal, Speaker
 from ..stage import LEAVE, Label, Stage
@@ -167,5 +167,5 @@ class Field:
         """To a step or an ending, while the fight goes on."""
         way = self.stage.to(name)
         if isinstance(way, End) and way.is_good:
-            return [Note(Victory(self.step.name)), way]
+            return [Note(EndedWellMidway(self.step.name)), way]
         return [way]

@@ -36,9 +36,10 @@ def is_forbidden(field: Field, move: Move, mover: Role, is_out: bool = False) ->
 
 
 def paying(field: Field, move: Move, mover: Speaker) -> Block:
-    """A move's `do`, which comes before its roll."""
+    """A move's `do`, which comes once each time that it is made, before any roll."""
     written = WrittenChanges(move.table.do, f"{move.key}.do")
-    return [Tell(Prepares()), *changing(mover, written, field.step.name)]
+    changes = changing(mover, written, field.step.name)
+    return [Detail(Acted(), mover.lead), Tell(Prepares()), *changes]
 
 
 class MoveRoll:
@@ -63,7 +64,6 @@ class MoveRoll:
         side = PARTY if mover.lead.holders == field.fight.party.places else FOES
         self.opening = [
             Note(Made(move.name, side)),
-            Detail(Acted(), mover.lead),
             Tell(Uses(move, mover.lead, target)),
         ]
         self.inherited = inherited or {}
