@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from ..base import inputs
 from ..base.errors import SpacerError
 from ..base.words import spoken
 from ..questions import reading
@@ -12,15 +13,35 @@ from ..questions.scene_tables import DEALT, LOST
 from . import frame, layout, panels, rows
 from .style import GAIN, LOSS
 
+OF_CHARACTERS = {
+    "acts": "Times that each acts in a run",
+    "rolls": "Rolls in a run",
+    "successes": "Successes in a run",
+    "helps": "Times that each helps in a run",
+    "out": "Chance to be out at the end",
+}
+OF_A_TRACK = {DEALT: "that each takes off others", LOST: "that each loses"}
+OF_FIGHTS = {
+    "reached": "Chance to come to it",
+    "won": "Chance to win it, once there",
+    "ends_well": "Chance that the scene ends well before it is over",
+    "rounds": "Rounds, on average",
+    "out": "Times that a character goes out, on average",
+}
+
 
 @frame.styled
 def characters(
-    result: SceneResult | pd.DataFrame, *, ax: frame.AxesLike = None
+    result: SceneResult | pd.DataFrame,
+    metric: object = None,
+    *,
+    ax: frame.AxesLike = None,
 ) -> frame.Chart:
     """Draw how often each character acts, the harm they deal and take, and who is out.
 
     Args:
         result: What `play_scene` returns, or its `characters`.
+        metric: The column or columns to draw, such as "helps", in place of the usual.
         ax: Your own matplotlib axes to draw on, one for each panel.
         title, size, grey, footer: Your own title; a width or (width, height) in
             inches; True for no colour; False for no note below the chart.
@@ -34,28 +55,31 @@ def characters(
         3
     """
     table = _table_of(result, "characters", "character")
-    good = {"acts": "Times that each acts in a run"}
-    bad = {}
-    dealt = [name for name in map(str, table) if name.endswith(DEALT)]
-    for name in dealt[:1]:
-        good[name] = f"{_track(name, DEALT)} that each takes off others"
-    # The first track is the one that a scene is about, as hit points are.
-    lost = [name for name in map(str, table) if name.endswith(LOST)]
-    for name in lost[:1]:
-        bad[name] = f"{_track(name, LOST)} that each loses"
+    subtitles = dict(OF_CHARACTERS)
+    usual = ["acts"]
+    for ending, words in OF_A_TRACK.items():
+        columns = [name for name in map(str, table) if name.endswith(ending)]
+        subtitles |= {name: f"{_track(name, ending)} {words}" for name in columns}
+        # The first track is the one that a scene is about, as hit points are.
+        usual += columns[:1]
     if table["out"].any():
-        bad["out"] = "Chance to be out at the end"
-    return _side_by_side(result, table, "character", "Who does what", good, bad, ax)
+        usual.append("out")
+    shown = _picked(subtitles, usual if metric is None else metric)
+    return _side_by_side(result, table, "character", "Who does what", shown, ax)
 
 
 @frame.styled
 def fights(
-    result: SceneResult | pd.DataFrame, *, ax: frame.AxesLike = None
+    result: SceneResult | pd.DataFrame,
+    metric: object = None,
+    *,
+    ax: frame.AxesLike = None,
 ) -> frame.Chart:
     """Draw how often each fight is won, how long it takes, and how many go out in it.
 
     Args:
         result: What `play_scene` returns, or its `fights`.
+        metric: The column or columns to draw, such as "won", in place of the usual.
         ax: Your own matplotlib axes to draw on, one for each panel.
         title, size, grey, footer: Your own title; a width or (width, height) in
             inches; True for no colour; False for no note below the chart.
@@ -69,9 +93,15 @@ def fights(
         4
     """
     table = _table_of(result, "fights", "fight")
-    good = {"reached": "Chance to come to it", "won": "Chance to win it, once there"}
-    bad = {"rounds": "Rounds, on average", "out": "Times that a character goes out"}
-    return _side_by_side(result, table, "fight", "The fights", good, bad, ax)
+    usual = ["reached", "won", "rounds", "out"]
+    shown = _picked(OF_FIGHTS, usual if metric is None else metric)
+    return _side_by_side(result, table, "fight", "The fights", shown, ax)
+
+
+def _picked(subtitles: Mapping[str, str], metric: object) -> dict[str, str]:
+    given = inputs.some(metric, "metric")
+    names = [inputs.named(each, subtitles, "figure") for each in given]
+    return {name: subtitles[name] for name in names}
 
 
 def _table_of(result: object, name: str, first_column: str) -> pd.DataFrame:
@@ -92,12 +122,10 @@ def _side_by_side(
     table: pd.DataFrame,
     names: str,
     title: str,
-    good: Mapping[str, str],
-    bad: Mapping[str, str],
+    subtitles: Mapping[str, str],
     ax: frame.AxesLike,
 ) -> frame.Chart:
-    """A panel for each column of `good` and `bad`, under its subtitle."""
-    subtitles = {**good, **bad}
+    """A panel for each column of `subtitles`."""
     panels.require_columns(table, *subtitles)
     axes = frame.axes_for(len(subtitles), ax)
     labels = [spoken(name) for name in table[names]]
@@ -107,7 +135,7 @@ def _side_by_side(
             "never fought" if pd.isna(value) else metric.show(value, decimals=1)
             for value in table[column]
         ]
-        colour = GAIN if column in good else LOSS
+        colour = LOSS if column == "out" or column.endswith(LOST) else GAIN
         rows.bars([panel], labels, table[column].fillna(0), texts, colour)
         if metric.is_percentage:
             panel.set_xlim(0, 1.25)

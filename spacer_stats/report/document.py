@@ -4,7 +4,7 @@ import base64
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 from urllib.parse import quote
 
 import jinja2
@@ -13,23 +13,20 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from ..base import inputs
-from ..base.errors import SpacerError, shown, unknown
+from ..base.errors import SpacerError, shown
 from ..base.files import PathLike, as_path
 from ..base.progress import tracked
-from ..base.words import counted, printable, spoken, text_width
-from ..chance.curves import ON_CURVE
+from ..base.words import counted, printable
 from ..engines.sampling import Sampling
 from ..plots import frame
-from ..questions.reading import caption, rows_of, shown_columns
-from ..questions.table import metrics_in
 from ..rules import RulesLike, load_rules
 from ..sweeps.saving import csv_bytes
 from .folders import slug, write_folder
 from .inline import inline
 from .look_up import look_up_data
+from .tables import table_block
 
 TRIALS = 1_000_000
-ROWS_SHOWN = 40
 CHART_WIDTH = 4.2
 PAGES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
@@ -45,34 +42,6 @@ def chart_kinds(charts: str | Iterable[str] | None) -> list[str]:
         return []
     kinds = inputs.axis(charts, "charts")
     return [inputs.named(kind, ("svg", "png"), "kind of chart file") for kind in kinds]
-
-
-class _ColumnHead(NamedTuple):
-    name: str
-    is_number: bool
-
-
-def _header(table: pd.DataFrame, columns: list[str]) -> list[_ColumnHead]:
-    metrics = metrics_in(table)
-    header = []
-    for column in columns:
-        name = spoken(str(column))
-        # A rule set may have its own name for a degree.
-        if column in ON_CURVE and column in metrics:
-            name = metrics[column].heading or name
-        header.append(_ColumnHead(name, pd.api.types.is_numeric_dtype(table[column])))
-    return header
-
-
-def _narrowest(header: list[_ColumnHead], rows: list[tuple[str, ...]]) -> int:
-    """How many letters wide a table is with its text wrapped, but not its figures."""
-    width = 0
-    for place, head in enumerate(header):
-        cells = [row[place] for row in rows]
-        unbroken = cells if head.is_number else " ".join(cells).split()
-        widest = max(map(text_width, head.name.split() + unbroken), default=0)
-        width += widest + 2
-    return width
 
 
 def _title_of(figure: Figure) -> str:
@@ -224,25 +193,8 @@ class Report:
         `columns` picks those to show, and `chances` names more to show as percentages.
         """
         file = self._store(table, name)
-        table = self.tables[file]
-        if columns is None:
-            names = shown_columns(table)
-        else:
-            names = inputs.several(columns, "columns")
-        percents = inputs.several(chances, "chances")
-        for column in (*names, *percents):
-            if column not in table:
-                raise unknown("column", column, map(str, table.columns))
-
-        header = _header(table, names)
-        rows = rows_of(table, names, ROWS_SHOWN, percents)
-        note = caption(table, names)
-        if len(table) > ROWS_SHOWN:
-            note = f"The first {ROWS_SHOWN} of {len(table):,} rows. {note}"
-        width = _narrowest(header, rows)
-        return self._add(
-            "table", file=file, header=header, rows=rows, note=note, width=width
-        )
+        parts = table_block(self.tables[file], columns, chances)
+        return self._add("table", file=file, **parts)
 
     def _store(self, table: pd.DataFrame, name: str) -> str:
         """Keep a table, and return the name of its file."""

@@ -116,7 +116,7 @@ def _who_and_what_fights(report: Report, run: SceneResult) -> None:
     name = run.scene.name
     if len(run.out) > 1:
         if len(report.charts) < MOST_CHARTS:
-            report.draw(plots.characters, run, how="Each bar is one character's.")
+            report.draw(plots.characters, run, "acts", how="A bar is a character.")
         report.data(run.characters, f"{name} characters")
     if run.scene.script.fights:
         report.table(run.fights, f"{name} fights")
