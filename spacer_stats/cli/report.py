@@ -11,7 +11,7 @@ import spacer_stats as ss
 from ..base import inputs
 from ..rules.party import unused_words
 from . import options as o
-from .given import take_overrides
+from .given import take_overrides, varied_in
 from .printing import BAD_INPUT, complain, say
 from .workers import workers
 
@@ -31,6 +31,11 @@ HIGHEST_PORT = 65_535
     o.repeatable(
         "scenes", "A scene to include; repeat it for more.", "FILE", alias="--scene"
     ),
+    o.repeatable(
+        "vary",
+        "A slider for a setting of the rules or a scene: players=3-6. Up to four.",
+        "KEY=LIST",
+    ),
     o.option("charts", "Also write each chart: svg, png or svg,png.", "KIND"),
     o.switch("force", "Replace files that were edited since the last report."),
     *o.SAMPLING,
@@ -42,6 +47,7 @@ def report(jobs: str, rule_sets: list[str] | None = None, **given: Any) -> None:
     team unless you say.
     """
     overrides = take_overrides(given)
+    given["vary"] = varied_in(given.get("vary", []))
     # Naming it loads it, before any worker starts.
     write_reports = ss.write_reports
     page_count = len(rule_sets) if rule_sets else 1

@@ -322,3 +322,4 @@ class Outcome(NamedTuple):
     totals: Callable[[Column], Mapping[str, Mapping[int, float]]]
     mean: Callable[[Column], float]
     details: Callable[[], Mapping[Hashable, float]]
+    moves: int = 0  # between the states of an exact one

@@ -128,6 +128,11 @@ class SceneFigures:
         """For a distribution's chart."""
         raise NotImplementedError
 
+    @property
+    def moves(self) -> int:
+        """A measure of the work that an exact answer took."""
+        return self._outcome.moves
+
     # How it ends.
 
     @cached_property

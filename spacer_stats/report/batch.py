@@ -22,7 +22,8 @@ from ..scenes.scene import Recipe, Scene
 from .document import Report, chart_kinds
 from .folders import slug, write_folder
 from .side_by_side import Entry, side_by_side
-from .standard import scenes_under, standard_report
+from .sliders.sliders import sliders_of
+from .standard import rules_for, scenes_under, standard_report
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,13 +72,13 @@ class _Order(NamedTuple):
     scenes: list[Recipe]
 
 
-def _make(order: _Order, charts: list[str], **sampling: Any) -> dict[str, bytes]:
+def _make(order: _Order, charts: list[str], **options: Any) -> dict[str, bytes]:
     report = standard_report(
         order.rules,
         party=order.party,
         balance=order.checked,
         scenes=map(Scene, order.scenes),
-        **sampling,
+        **options,
     )
     return report.files(charts)
 
@@ -92,6 +93,7 @@ def write_reports(
     suite: PathLike | None = None,
     scenes: PathLike | Iterable[PathLike] = (),
     overrides: Mapping[str, Any] | None = None,
+    vary: Mapping[str, Any] | None = None,
     charts: str | Iterable[str] | None = None,
     force: bool = False,
     **sampling: Any,
@@ -108,6 +110,7 @@ def write_reports(
         suite: A balance suite's file, for a section on its targets.
         scenes: A scene's file, or several, for a section on each.
         overrides: Settings to change in every rule set, as for `load_rules`.
+        vary: The values to try for up to four dotted keys, for a slider each.
         charts: "svg", "png" or both, to write each chart as a file too.
         force: True to replace files that were edited since the last report.
         **sampling: `trials` or `precision`, `seed` and `threads`, as for `Report`.
@@ -124,6 +127,7 @@ def write_reports(
     sources = inputs.some(rule_sets, "rule_sets", limits.REPORTS)
     out = as_path(out, "The folder for reports")
     kinds = chart_kinds(charts)
+    vary = dict(sliders_of(vary))
     if executor:
         sampling.setdefault("threads", 1)  # its workers already fill the cores
     index = Report("Rule sets side by side", **sampling)
@@ -140,11 +144,15 @@ def write_reports(
             named = None if source is None and not overrides else rules
             members: tuple[Character, ...] = ()
             with blaming(f"Under {rules.name}"):
+                played = scenes_under(scenes, named)
+            # A party and a suite are written for the default rules, unless told.
+            if party is None and suite is None:
+                rules = rules_for(played, named)
+            with blaming(f"Under {rules.name}"):
                 if party is not None:
                     members, unused = read_party(party, rules)
                     passed_over += unused
                 checked = _balance_check(loaded_suite, rules, named)
-                played = scenes_under(scenes, named)
             recipes = [scene.portable for scene in played]
             orders.append(_Order(folder, rules, members, checked, recipes))
         except SpacerError as error:
@@ -153,7 +161,7 @@ def write_reports(
     require_one_meaning(everyone, [order.rules for order in orders])
 
     force = inputs.flag(force, "force")
-    make = partial(_make, charts=kinds, **index.sampling)
+    make = partial(_make, charts=kinds, vary=vary, **index.sampling)
     written = []
     with farmed_out(make, orders, executor, "Writing reports") as results:
         for order, get_files in results:

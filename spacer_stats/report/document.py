@@ -2,7 +2,8 @@
 
 import base64
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -21,6 +22,8 @@ from ..engines.sampling import Sampling
 from ..plots import frame
 from ..rules import RulesLike, load_rules
 from ..sweeps.saving import csv_bytes
+from .captions import with_the_method_once
+from .cards import Card, Picture
 from .folders import slug, write_folder
 from .inline import inline
 from .look_up import look_up_data
@@ -35,6 +38,8 @@ PAGES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+# The sliders of a page may have half a million numbers.
+PAGES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
 def chart_kinds(charts: str | Iterable[str] | None) -> list[str]:
@@ -115,6 +120,33 @@ class Report:
     def text(self, text: str) -> Self:
         """Add some text. A blank line starts a new paragraph."""
         return self._add("text", paragraphs=str(text).split("\n\n"))
+
+    def lead(self, text: str) -> Self:
+        """Add the answer that a section opens with, in larger letters."""
+        return self._add("lead", text=str(text))
+
+    def note(self, text: str) -> Self:
+        """Add some small print, if there is any."""
+        return self._add("note", text=str(text)) if text else self
+
+    @contextmanager
+    def folded(self, title: str) -> Iterator[Self]:
+        """What is added inside a `with` shows only when the reader opens it."""
+        self._add("fold", title=str(title))
+        yield self
+        self._add("end of fold")
+
+    def cards(self, cards: Iterable[Card]) -> Self:
+        """For the standard sections: some findings."""
+        return self._add("cards", cards=list(cards))
+
+    def pictures(self, pictures: Iterable[Picture]) -> Self:
+        """For the standard sections: some small sets of bars, side by side."""
+        return self._add("pictures", pictures=list(pictures))
+
+    def sliders(self, data: Mapping[str, Any]) -> Self:
+        """For the standard sections: what `try_a_change` has worked out."""
+        return self._add("sliders", data=data)
 
     def bullets(self, items: Iterable[str] | Mapping[str, Iterable[str]]) -> Self:
         """Add a list. A mapping gives each item its own lines below it."""
@@ -224,7 +256,9 @@ class Report:
             for name, content in downloads.items()
         }
         template = PAGES.get_template("blocks.html")
-        return Markup(template.render(blocks=self._blocks, drawn=drawn, links=links))
+        footers = {name: each.footer for name, each in drawn.items()}
+        blocks = with_the_method_once(self._blocks, footers)
+        return Markup(template.render(blocks=blocks, drawn=drawn, links=links))
 
     def files(self, charts: str | Iterable[str] | None = None) -> dict[str, bytes]:
         """Every file that `write` would write, by name."""

@@ -56,7 +56,7 @@ def test_a_save_reaches_the_page_and_nothing_else_is_served(browser, address, wr
         "rises by 8 for each helper",
         "MISSED",
         f"by habit {100 * chance(step=8):.2f}%",
-        "Mend: ",
+        "One cure: ",
         "Up to date.",
     )
     assert page.locator(".stale").count() == 0 < page.locator("svg").count()

@@ -58,8 +58,8 @@ def test_serial_process_and_dask_runs_give_the_same_files(tmp_path, write):
         "house-2/index.html",
     ]
     assert sections(serial["house/index.html"].decode()) == [
-        "What changed", "What is wrong, and what would mend it", "Look up a chance", "Success curves",
-        "Builds", "The GM's difficulty ladder", "Rulings and method",
+        "What changed", "Success curves", "What is wrong, and what would mend it", "Look up a chance",
+        "More curves", "Builds", "The GM's difficulty ladder", "Rulings and method",
     ]  # fmt: skip
 
 
@@ -144,7 +144,9 @@ def words_of(*sections, rules):
 
 def test_the_summary_lists_every_finding():
     page, _ = words_of(ss.report.sections.summary, rules="spacer")
-    assert [text in page for text in ss.findings()["finding"]] == [True] * 7
+    headlines = [re.split("[.:] ", text)[0] for text in ss.findings()["finding"]]
+    assert [text in page for text in headlines] == [True] * 7
+    assert (page.count("One cure: "), page.count("No gentle cure")) == (5, 2)
 
 
 def test_the_crew_table_gives_each_chance_to_its_owner():
@@ -215,7 +217,7 @@ def test_the_index_suits_each_rule_set_and_explains_its_blanks(tmp_path):
 def test_the_curves_before_and_after_show_where_the_change_lies(change, title):
     report = ss.Report("Change")
     before_and_after(report, ss.load_rules(), ss.load_rules("spacer", change))
-    *_, moved = report.charts.values()
+    moved, *_ = report.charts.values()
     before, after = (line.get_ydata() for line in moved.axes[0].lines[:2])
     assert moved.get_suptitle().startswith(title) and abs(after - before).max() > 0.1
     assert len(re.findall("<figcaption>.*has not moved", report.body())) == 2

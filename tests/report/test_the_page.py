@@ -58,22 +58,25 @@ def opened(browser, folder, **settings):
 
 def test_it_is_whole_on_a_phone_without_scripts(browser, folder):
     page, events = opened(browser, folder, viewport={"width": 360, "height": 800}, java_script_enabled=False)
-    assert page.locator("h1").inner_text() == f"={NASTY}: odds and balance"
+    assert page.locator("h1").inner_text() == f"{HOSTILE}, under ={NASTY}"
     assert sections(page.content()) == [
-        "What changed", "What is wrong, and what would mend it", "Look up a chance", "Success curves",
-        "When help pays", "Actions", "Builds", "The GM's difficulty ladder", f"Scene: {HOSTILE}", "The crew",
-        "Balance check", "Rulings and method",
+        f"Scene: {HOSTILE}", "Try a change", f"What to change in {HOSTILE}", "What changed", "Success curves",
+        "What is wrong, and what would mend it", "Look up a chance", "More curves", "When help pays",
+        "Actions", "Builds", "The GM's difficulty ladder", "The crew", "Balance check", "Rulings and method",
     ]  # fmt: skip
-    assert not page.locator("form").is_visible() and not page.locator("img").count()
+    assert not page.locator("form:visible").count() and not page.locator("img").count()
     text = page.inner_text("main")
     assert re.search(r"The modifier at 16-17\s+\+d8\s+\+d4", text)
     assert "Appears: A higher score can do worse at 16" in text and "no longer so: Any helper" in text
-    assert text.count("Mend: ") == len(ss.findings(folder / "house.toml"))
+    cures = page.locator("#what-is-wrong-and-what-would-mend-it + .cards .cure")
+    assert cures.count() == len(ss.findings(folder / "house.toml"))
     titles = [each.get_attribute("aria-label").split(". ")[1] for each in page.locator(".chart").all()]
     assert 12 < len(set(titles)) == len(titles) <= 25
     captions = dict(zip(titles, page.locator("figcaption").all_inner_texts(), strict=True))
-    assert "Degrees:" in captions["Critical failure at difficulty 15"]
-    assert not re.search("Degrees:|Criticals:", captions["Success at difficulty 15"])
+    assert not re.search("Degrees:|Criticals:|seed", captions["Critical failure at difficulty 15"])
+    for section in re.split("<h2", page.inner_html("main")):
+        assert len(re.findall(r"seed \d", section)) <= 1
+        assert ("Degrees:" in section) or "Critical failure at" not in section
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     size = "parseFloat(getComputedStyle(t).fontSize) * t.ownerSVGElement.getScreenCTM().a"
     sizes = f"[...document.querySelectorAll('svg text')].map(t => {size})"
@@ -115,7 +118,7 @@ def test_the_look_up_gives_what_odds_does(browser, folder):
     )
 
     def pick(name, label=None):
-        field = page.locator(f"[name={name}]")
+        field = page.locator(f".look-up [name={name}]")
         if labels := field.locator("option").all_text_contents():
             field.select_option(label=(label := label or luck.choice(labels)))
         return label if labels else None
@@ -126,7 +129,7 @@ def test_the_look_up_gives_what_odds_does(browser, folder):
             pick, ("score", "helpers", "helper_score", "difficulty", "opponent")
         )
         helpers = [helper if str(helper).isdigit() else score] * int(count or 0)
-        text = page.inner_text("output")
+        text = page.inner_text(".look-up output")
         if helpers and int(helpers[0]) < 4:
             assert "do not let" in text
             continue
@@ -136,7 +139,7 @@ def test_the_look_up_gives_what_odds_does(browser, folder):
             list(map(shows, found, (right.success, right.critical_success, right.critical_failure)))
             == [True] * 3
         )
-    assert HOSTILE in page.inner_text("output") and events == []
+    assert HOSTILE in page.inner_text(".look-up output") and events == []
 
 
 @pytest.mark.parametrize("gesture", ["hover", "tap"])
@@ -155,3 +158,28 @@ def test_a_chart_shows_its_values(browser, folder, gesture):
         ss.odds("cool", 14, helpers=[14, 14], difficulty=15).success,
     )
     assert all(each.locator(".spot").count() for each in page.locator(".chart").all()) and events == []
+
+
+CLIPPED = """[...document.querySelectorAll('main *:not(svg *, .tip, .spot)')].filter(each => {
+    const box = each.getBoundingClientRect();
+    return box.width && (box.left < 0 || box.right > document.documentElement.clientWidth + 1);
+}).map(each => each.outerHTML.slice(0, 80))"""
+
+
+@pytest.mark.parametrize(("width", "media"), [(390, "screen"), (680, "print")], ids=["phone", "A4"])
+def test_nothing_is_clipped(browser, folder, width, media):
+    page, _ = opened(browser, folder, viewport={"width": width, "height": 844})
+    page.emulate_media(media=media)
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert page.evaluate(CLIPPED) == []
+
+
+def test_the_first_screen_of_a_phone_has_the_scenes_answer(browser, folder):
+    page, _ = opened(browser, folder, viewport={"width": 390, "height": 844})
+    lead = page.locator(".lead").first
+    assert shows(re.search(r"succeeds (\S+%)", lead.inner_text())[1], played(folder).success)
+    assert page.locator(".chart").first.bounding_box()["y"] < 650
+
+
+def played(folder):
+    return ss.play_scene(folder / "scene.toml", rules=folder / "house.toml")

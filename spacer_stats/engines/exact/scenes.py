@@ -53,6 +53,7 @@ class Worked:
             totals=self._totals,
             mean=self._mean,
             details=self._details,
+            moves=self.chain.rows.moves,
         )
 
     def _details(self) -> Mapping[Hashable, float]:

@@ -9,8 +9,11 @@ import pandas as pd
 
 from ... import plots
 from ...base.errors import SpacerError
-from ...base.words import counted, spoken
+from ...base.words import apart, counted, spoken
+from ...chance.metrics import Metric
+from ...plots import frame
 from ...plots.panels import metric_of
+from ...plots.style import FONT, INK
 from ...questions.reading import distinct
 from ...questions.table import metrics_in
 from ...rules import Rules
@@ -23,9 +26,21 @@ HELPERS_COMPARED = 2
 # Of changed difficulties, and of changed actions.
 MOST_COMPARED = 3
 FEW_ATTEMPTS = 20
-# A move of no more than this is rounding error.
-NO_MOVE = 1e-9
 PLAIN_CHECK = "A plain check"
+
+
+class Move(NamedTuple):
+    score: int
+    old: float
+    new: float
+
+    @property
+    def size(self) -> float:
+        """A chance's change, or an average's as a share of itself.
+
+        It is rounded, so that rounding error is no move and the first of equals wins.
+        """
+        return round(abs(self.new - self.old) / max(1, abs(self.old), abs(self.new)), 9)
 
 
 class View(NamedTuple):
@@ -41,8 +56,14 @@ class View(NamedTuple):
         return self.table[self.table["helper_count"] == self.helpers]
 
     @property
-    def move(self) -> float:
-        """A chance's largest change, or an average's as a share of itself."""
+    def title(self) -> str:
+        team = (
+            f"with {counted(self.helpers, 'equal helper')}" if self.helpers else "alone"
+        )
+        return f"{self.subject}, {team}"
+
+    def biggest(self) -> Move:
+        """Of equal moves, that at the lowest score."""
         # Many views are weighed, and a plain loop is quicker than filtering a frame.
         names = ("when", "helper_count", "score", self.metric)
         columns = [self.table[name] for name in names]
@@ -50,29 +71,46 @@ class View(NamedTuple):
         for when, helpers, score, value in zip(*columns, strict=True):
             if helpers == self.helpers and not math.isnan(value):
                 by_score[when][score] = value
-
-        largest = 0.0
-        for score, old in by_score["before"].items():
-            new = by_score["after"].get(score, old)
-            scale = max(1, abs(old), abs(new))
-            largest = max(largest, abs(new - old) / scale)
-        return largest
+        moves = [
+            Move(score, old, by_score["after"].get(score, old))
+            for score, old in by_score["before"].items()
+        ]
+        return max(moves, key=lambda move: move.size, default=Move(0, 0, 0))
 
 
 def before_and_after(report: Report, old: Rules, new: Rules) -> None:
-    """A plain check, alone and helped. Then whichever other figure has moved most."""
     report.heading("The odds before and after", level=2)
+    draw_views(report, compared(old, new))
+
+
+def compared(old: Rules, new: Rules) -> list[View]:
+    """The figure that has moved most, and then a plain check, alone and helped."""
     plain = _both(old, new, difficulty=typical.usual_difficulty(new))
-    plain_views = _views(plain, PLAIN_CHECK)
-    shown = [view for view in plain_views if view.metric == "success"]
-    others = [view for view in plain_views if view.metric != "success"]
-    others += _changed_difficulties(old, new)
-    others += _changed_actions(old, new)
-    # Rounded, so that the first of equals wins.
-    most_moved = max(others, key=lambda view: round(view.move, 9))
-    if most_moved.move > NO_MOVE:
-        shown.append(most_moved)
-    for view in shown:
+    views = _views(plain, PLAIN_CHECK)
+    usual = [view for view in views if view.metric == "success"]
+    views = usual + [view for view in views if view.metric != "success"]
+    views += _changed_difficulties(old, new)
+    views += _changed_actions(old, new)
+    most_moved = max(views, key=lambda view: view.biggest().size)
+    return [most_moved, *(view for view in usual if view is not most_moved)]
+
+
+def biggest_move(view: View) -> str:
+    move = view.biggest()
+    if not move.size:
+        return "The everyday curves have not moved, though other figures may have."
+    metric = metric_of(view.table, view.metric)
+    before, after = apart(move.old, move.new, metric.show, decimals=1)
+    difficulties = distinct(view.rows, "difficulty")
+    where = f" and difficulty {difficulties[0]}" if len(difficulties) == 1 else ""
+    return (
+        f"{view.title}, at score {move.score}{where}: {metric.title.lower()} goes from "
+        f"{before} to {after}."
+    )
+
+
+def draw_views(report: Report, views: list[View]) -> None:
+    for view in views:
         _chart(report, view)
 
 
@@ -147,10 +185,42 @@ def _chart(report: Report, view: View) -> None:
         how += f"At difficulty {', then '.join(map(str, difficulties))}. "
     if metric.is_played:
         how += f"Played out, for up to {FEW_ATTEMPTS} attempts. "
-    if view.move <= NO_MOVE:
+    move = view.biggest()
+    if move.size:
+        how += "The arrow marks the biggest move."
+    else:
         how += "This figure has not moved, though others may have."
-    team = f"with {counted(view.helpers, 'equal helper')}" if view.helpers else "alone"
-    title = f"{view.subject}, {team}: {metric.title.lower()} before and after"
-    report.draw(
-        plots.curves, view.rows, by="rules", metric=view.metric, title=title, how=how
+
+    def marked(rows: pd.DataFrame, **look: Any) -> frame.Chart:
+        chart = plots.curves(rows, by="rules", metric=view.metric, **look)
+        if move.size:
+            _mark(chart, move, metric)
+        return chart
+
+    title = f"{view.title}: {metric.title.lower()} before and after"
+    report.draw(marked, view.rows, title=title, how=how)
+
+
+def _mark(axes: Any, move: Move, metric: Metric) -> None:
+    arrow = {
+        "arrowstyle": "-|>",
+        "color": INK,
+        "linewidth": 1.6,
+        "shrinkA": 0,
+        "shrinkB": 0,
+    }
+    axes.annotate("", (move.score, move.new), (move.score, move.old), arrowprops=arrow)
+    first, last = axes.get_xlim()
+    is_on_the_left = move.score < (first + last) / 2
+    axes.annotate(
+        " to ".join(apart(move.old, move.new, metric.show, decimals=1)),
+        (move.score, (move.old + move.new) / 2),
+        (8 if is_on_the_left else -8, 0),
+        textcoords="offset points",
+        ha="left" if is_on_the_left else "right",
+        va="center",
+        bbox={"facecolor": "white", "edgecolor": INK, "linewidth": 0.6, "pad": 2},
+        color=INK,
+        fontsize=9,
+        fontfamily=FONT,
     )

@@ -3,10 +3,12 @@
 import pandas as pd
 
 from ... import plots
-from ...base.words import spoken
+from ...base.words import counted, percent, spoken
+from ...checks.description import check_words
 from ...checks.modes import help_in
 from ...checks.rulings import crit_reading, criticals_ruling
 from ...plots.panels import metric_of
+from ...questions.odds import odds
 from ...rules import Rules, RulesLike, load_rules
 from ...rules.loading import criticals_of, shipped_names
 from ...sweeps.sweep import sweep
@@ -22,6 +24,7 @@ from ...sweeps.typical import (
 from ..document import Report
 
 MOST_HELPERS = 5
+HELPERS_IN_THE_LEAD = 2
 HOW_TO_READ = {
     "success": "Find a score along the bottom and go up to a line: the chance to "
     "succeed at difficulty {difficulty}.",
@@ -52,43 +55,74 @@ def curves(report: Report, rules: RulesLike = None) -> None:
         True
     """
     rules = load_rules(rules)
-    check = plain_check(rules)
-    usual = usual_difficulty(rules)
-    can_be_helped = rules.most_helpers(check) > 0
-    _introduction(report, rules)
-
-    equals = _sampled(report, rules, helper_score=None)
-    tables = [equals]
-    heading = "Helpers as good as the primary" if can_be_helped else "Rolling alone"
-    report.heading(heading, level=2)
-    for difficulty in equals["difficulty"].unique():
-        _chart(report, rules, equals, "success", difficulty)
-    for metric in rules.critical_degrees:
-        _chart(report, rules, equals, metric, usual)
-
-    if can_be_helped:
-        helper_score = usual_helper(rules, check)
-        helped = _sampled(report, rules, helper_score)
-        tables.append(helped)
-        report.heading(f"Helpers of score {helper_score}", level=2)
-        _chart(report, rules, helped, "success", usual, helper_score)
-    report.data(pd.concat(tables, ignore_index=True), "curves")
-    _other_views(report, rules, equals[equals["difficulty"] == usual])
+    equals = first_curves(report, rules)
+    more_curves(report, rules, equals, level=2)
 
 
-def _introduction(report: Report, rules: Rules) -> None:
+def first_curves(report: Report, rules: Rules, worst: str = "") -> pd.DataFrame:
+    """Success and criticals at the usual difficulty. It gives the table behind them.
+
+    `worst` is a sentence on what is wrong.
+    """
     has_criticals = rules.critical_degrees and not rules.degrees
     report.heading("Success and crit curves" if has_criticals else "Success curves")
-    report.text(
-        f"A plain check of {plain_check(rules)}; every statistic rolls alike. "
-        f"{help_in(rules).rule} {criticals_ruling(rules)}"
-    )
+    equals = _sampled(report, rules, helper_score=None)
+    report.lead(" ".join([_what_a_check_is(rules), _a_trained_score(rules), worst]))
+    for metric in ["success", *rules.critical_degrees]:
+        _chart(report, rules, equals, metric, usual_difficulty(rules))
+    report.text(f"{help_in(rules).rule} {criticals_ruling(rules)}")
     charted = len(charted_scores(rules))
     if charted < len(rules.scores):
         report.text(
             f"The charts and tables of this report show {charted} of the "
             f"{len(rules.scores):,} scores."
         )
+    return equals
+
+
+def _what_a_check_is(rules: Rules) -> str:
+    return f"A check rolls {check_words(rules)}, against a difficulty."
+
+
+def _a_trained_score(rules: Rules) -> str:
+    check = plain_check(rules)
+    score = trained_score(rules)
+    difficulty = usual_difficulty(rules)
+
+    def chance(helpers: int) -> str:
+        found = odds(
+            check, score, helpers=[score] * helpers, difficulty=difficulty, rules=rules
+        )
+        return percent(found.success, 1)
+
+    words = f"At difficulty {difficulty}, a score of {score} succeeds "
+    words += f"{chance(0)} of the time"
+    helpers = rules.most_helpers(check, HELPERS_IN_THE_LEAD)
+    if helpers and rules.helper_scores(check, [score]):
+        words += (
+            f" alone, and {chance(helpers)} with {counted(helpers, 'equal helper')}"
+        )
+    return f"{words}."
+
+
+def more_curves(
+    report: Report, rules: Rules, equals: pd.DataFrame, level: int = 1
+) -> None:
+    """`equals` is what `first_curves` gave."""
+    check = plain_check(rules)
+    usual = usual_difficulty(rules)
+    report.heading("More curves", level)
+    for difficulty in equals["difficulty"].unique():
+        if difficulty != usual:
+            _chart(report, rules, equals, "success", difficulty)
+    tables = [equals]
+    if rules.most_helpers(check):
+        helper_score = usual_helper(rules, check)
+        helped = _sampled(report, rules, helper_score)
+        tables.append(helped)
+        _chart(report, rules, helped, "success", usual, helper_score)
+    _other_views(report, rules, equals[equals["difficulty"] == usual])
+    report.data(pd.concat(tables, ignore_index=True), "curves")
 
 
 def _sampled(report: Report, rules: Rules, helper_score: int | None) -> pd.DataFrame:
@@ -130,7 +164,6 @@ def _chart(
 
 def _other_views(report: Report, rules: Rules, usual: pd.DataFrame) -> None:
     """`usual` has the rows at the usual difficulty."""
-    report.heading("Other views", level=2)
     report.draw(
         plots.bands,
         usual[usual["helper_count"] == 0],

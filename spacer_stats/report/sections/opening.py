@@ -8,6 +8,7 @@ from ...advice.findings.evidence import Finding
 from ...advice.mends.disturbance import EVERYDAY
 from ...advice.mends.search import Mender
 from ...base.progress import tracked
+from ...base.words import first_few
 from ...checks.changes import changes_in_words
 from ...checks.description import changed_settings
 from ...questions.table import NOTE, provenance
@@ -16,10 +17,13 @@ from ...rules.loading import settings_words
 from ...sweeps import typical
 from ...sweeps.scenarios import SHIFT_HEADER
 from ...sweeps.screen import gm_screen
+from ..cards import Card, card_of, picture_of
 from ..document import Report
-from .before_after import before_and_after, legal_charted_scores
+from .before_after import biggest_move, compared, draw_views, legal_charted_scores
 
-MOST_SETTINGS_LISTED = 4
+MOST_NAMED = 3
+# A longer one would push the chart off the first screen.
+SHORT_RULE = 140
 STATUSES = {
     "appears": "Appears",
     "worsens": "Worsens",
@@ -48,17 +52,51 @@ def summary(report: Report, rules: RulesLike = None) -> None:
         True
     """
     rules = load_rules(rules)
-    old = rules.parent
-    settings = changed_settings(old, rules) if old else []
-    if old and rules.shipped_ancestor is not rules:
-        what_changed(report, old, rules)
-        if settings:
-            before_and_after(report, old, rules)
-            largest_shifts(report, old, rules)
-            finding_changes(report, old, rules)
+    house_rule(report, rules)
     findings_with_mends(report, Mender(rules))
+    changed_settings_data(report, rules)
+
+
+def house_rule(report: Report, rules: Rules) -> None:
+    """What it changes, and what that does. Shipped rules get nothing."""
+    old = rules.parent
+    if not old or not is_a_house_rule(rules):
+        return
+    settings = changed_settings(old, rules)
     if settings:
+        report.heading("What changed")
+        views = compared(old, rules)
+        report.lead(f"{_differ(old, rules)} {biggest_move(views[0])}".strip())
+        first, *others = views
+        draw_views(report, [first, *(each for each in others if each.biggest().size)])
+        _changes_table(report, old, rules)
+        finding_changes(report, old, rules)
+        with report.folded("The largest shifts in any action, score or team"):
+            _shifts(report, old, rules)
+    else:
+        what_changed(report, old, rules)
+
+
+def changed_settings_data(report: Report, rules: Rules) -> None:
+    if rules.parent and (settings := changed_settings(rules.parent, rules)):
         report.data(pd.DataFrame(settings, columns=SETTINGS), "changed settings")
+
+
+def is_a_house_rule(rules: Rules) -> bool:
+    return bool(rules.parent) and rules.shipped_ancestor is not rules
+
+
+def _differ(old: Rules, new: Rules) -> str:
+    changes = changes_in_words(old, new)
+    if not changes:
+        return f"These rules play as {old.name} does."
+    first = changes[0]
+    if len(changes) == 1 and len(first.now) < SHORT_RULE:
+        return (
+            f"One rule differs from {old.name}. {first.rule}: {first.now.rstrip('.')}."
+        )
+    names = first_few([each.rule for each in changes], MOST_NAMED)
+    return f"These rules differ from {old.name} in {names}."
 
 
 def what_changed(report: Report, old: Rules, new: Rules) -> None:
@@ -66,14 +104,23 @@ def what_changed(report: Report, old: Rules, new: Rules) -> None:
     changes = changes_in_words(old, new)
     if changes:
         report.text(f"These rules differ from {old.name}:")
-        report.table(pd.DataFrame(changes, columns=CHANGES), "what changed")
+        _changes_table(report, old, new)
     else:
         report.text(f"These rules are the same as {old.name}.")
 
 
+def _changes_table(report: Report, old: Rules, new: Rules) -> None:
+    changes = changes_in_words(old, new)
+    report.table(pd.DataFrame(changes, columns=CHANGES), "what changed")
+
+
 def largest_shifts(report: Report, old: Rules, new: Rules) -> None:
-    result = compare(old, new)
     report.heading("The largest shifts", level=2)
+    _shifts(report, old, new)
+
+
+def _shifts(report: Report, old: Rules, new: Rules) -> None:
+    result = compare(old, new)
     if len(result.permissions):
         report.text("Who may act, and what may be built:")
         report.bullets(result.permissions["change"])
@@ -87,12 +134,23 @@ def largest_shifts(report: Report, old: Rules, new: Rules) -> None:
 
 def finding_changes(report: Report, old: Rules, new: Rules) -> None:
     changes = changed_findings(old, new)
-    report.heading("Findings that come and go", level=2)
+    report.heading("Problems that come and go", level=2)
     if changes.empty:
-        report.text("No finding appears or vanishes.")
+        report.text("The change brings no new problem that we know of, and ends none.")
         return
     pairs = changes[["status", "finding"]].to_numpy()
     report.bullets(f"{STATUSES[status]}: {finding}" for status, finding in pairs)
+
+
+def worst_of(mender: Mender) -> str:
+    """One sentence on what is wrong."""
+    findings = list(mender.findings.values())
+    if not findings:
+        return ""
+    worst = card_of(findings[0].severity, findings[0].sentence).headline
+    if len(findings) == 1:
+        return f'We found one problem in these rules: "{worst}."'
+    return f'We found {len(findings)} problems in these rules, such as "{worst}."'
 
 
 def findings_with_mends(
@@ -109,34 +167,44 @@ def findings_with_mends(
             "The search for balance problems found none of the kinds that it knows."
         )
     for note in mender.heeded.notes:
-        report.text(note)
+        report.note(note)
 
 
 def _listed_with_mends(
     report: Report, mender: Mender, findings: list[Finding], with_mends: bool
 ) -> None:
-    points = {str(finding): ["Looking for a mend…"] for finding in findings}
-    if with_mends:
-        with tracked(findings, "Trying mends") as queue:
-            for finding in queue:
-                points[str(finding)] = _mend_lines(mender, finding)
-    report.text(
-        "The balance problems found by computing, most serious first. Each has the "
-        f"best mend that was found, tried on its own. {EVERYDAY} spacer-stats mend "
-        "lists others, and tries them together."
+    cards = []
+    with tracked(findings, "Trying mends") as queue:
+        for finding in queue:
+            card = card_of(finding.severity, finding.sentence)
+            card = card._replace(picture=picture_of(finding, mender.rules))
+            if with_mends:
+                cards.append(_with_a_cure(card, finding, mender))
+            else:
+                cards.append(card._replace(cure="Looking for a cure…"))
+    report.cards(cards)
+    report.note(
+        "Each cure was tried on its own. The command spacer-stats mend lists others, "
+        "and tries them together."
     )
-    report.bullets(points)
     report.data(findings_table(findings, provenance(mender.rules)), "findings")
 
 
-def _mend_lines(mender: Mender, finding: Finding) -> list[str]:
+def _with_a_cure(card: Card, finding: Finding, mender: Mender) -> Card:
     best = next(mender.mends(finding), None)
     if best is None:
-        return [f"{mender.why_none(finding)}."]
-    lines = [f"Mend: {best.words}", *best.side_effects]
-    if len(best.change.settings) <= MOST_SETTINGS_LISTED:
-        lines.append(f"Settings: {settings_words(best.change.settings)}")
-    return lines
+        return card._replace(cure=f"{mender.why_none(finding)}.")
+    more = list(card.more)
+    if best.change.is_last_resort:
+        cure = "No gentle cure was found."
+        more.append(best.words)
+    else:
+        cure = f"One cure: {best.words}"
+        if best.trial.brings or best.trial.worsens:
+            cure += " But that has a price, which is under More."
+    more += [*best.side_effects, EVERYDAY]
+    lines = [settings_words({key: each}) for key, each in best.change.settings.items()]
+    return card._replace(cure=cure, more=more, setting="\n".join(lines))
 
 
 def look_up(report: Report, rules: RulesLike = None) -> None:

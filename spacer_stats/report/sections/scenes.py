@@ -1,5 +1,6 @@
-"""A scene: how it ends, what goes wrong, what matters, the best way, and one run."""
+"""A scene: its answer first, then what goes wrong, what to try, and the best way."""
 
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -10,26 +11,31 @@ from ...advice.matters import told_from_nothing, what_matters
 from ...base import limits
 from ...base.errors import SpacerError, TooLargeError
 from ...base.files import PathLike
-from ...base.words import percent, spoken
+from ...base.words import points, spoken
 from ...engines.exact.states import at_most
 from ...questions.play_scene import Manner, play_scene
 from ...questions.reading import distinct
 from ...questions.scene_result import SceneResult
+from ...questions.scene_tables import fights_in_words
 from ...questions.table import NOTE
 from ...scenes.keywords import BEST
 from ...scenes.loading import load_scene
 from ...scenes.scene import Scene
+from ..cards import Card, card_of, sentences_in
 from ..document import Report
+from .scene_words import (
+    TO_TRY,
+    how_the_party_fares,
+    its_chance,
+    outline,
+    pictures_of_the_party,
+    where_it_is_lost,
+)
 
-MOST_CHARTS = 25
 CHANGES_SHOWN = 8
 # Advice takes dozens of plays.
 TRIALS_FOR_ADVICE = 10_000
 TOO_LARGE = "This scene is too large for a page to try every choice in it."
-HABIT_IN_WORDS = (
-    "By habit, the players take the first open choice, and send the team likeliest to "
-    "succeed."
-)
 
 
 def scene(report: Report, scene: PathLike | Scene) -> None:
@@ -49,110 +55,134 @@ def scene(report: Report, scene: PathLike | Scene) -> None:
         >>> len(report.charts)
         2
     """
-    loaded = load_scene(scene)
-    run = Manner.quick(report.seed, report.trials).result(loaded)
-    # The rest is exact if the run is.
-    sampling: dict[str, Any] = {}
-    if run.trials:
-        sampling = report.sampling | {"trials": min(run.trials, TRIALS_FOR_ADVICE)}
-
-    report.heading(f"Scene: {loaded.name}")
-    report.text(_outline(loaded))
-    how_it_ends(report, run)
-    matters = what_matters(loaded, **sampling)
-    _who_and_what_fights(report, run)
-    _what_matters_most(report, matters, loaded.name)
-    report.data(run.steps, f"{loaded.name} steps")
-    report.data(matters, f"{loaded.name} what matters")
-    _what_goes_wrong(report, findings(scene=loaded, **sampling))
-    if loaded.script.has_choices:
-        _best_way(report, run)
-    report.heading("One run", level=2).lines(run.story(report.seed))
+    section = SceneSection(report, load_scene(scene))
+    section.answer()
+    section.advice()
 
 
-def _outline(scene: Scene) -> str:
-    """For a reader who has not seen the file."""
-    endings = []
-    for name, ending in scene.file.endings.items():
-        words = spoken(name)
-        if ending.good:
-            words += " (good)"
-        if ending.when:
-            words += f" when {ending.when}"
-        endings.append(words)
-    parts = {
-        "Party": ", ".join(member.name for member in scene.party),
-        "Steps": ", ".join(map(spoken, scene.script.steps)),
-        "Endings": "; ".join(endings),
-    }
-    sentences = [f"{label}: {text}." for label, text in parts.items() if text]
-    if scene.script.has_choices:
-        sentences.append(HABIT_IN_WORDS)
-    sentences += scene.script.foes_in_words
-    if scene.script.fights:
-        sentences.append("In a fight, each makes the first move that is open.")
-    return " ".join(sentences)
-
-
-def how_it_ends(report: Report, run: SceneResult) -> None:
-    succeeds = "succeeds by habit" if run.scene.script.has_choices else "succeeds"
-    how_often = f"{percent(run.success)} of the time"
-    if run.trials:
-        low, high = run.interval("success")
-        how_often += f" (95% interval {percent(low)} to {percent(high)})"
-    if any(run.out.values()):
-        how_often += f", and {percent(run.clean_success)} of the time with nobody out"
-    report.text(f"Under {run.rules.name}, it {succeeds} {how_often}.")
-
-    if len(report.charts) < MOST_CHARTS:
-        how = "Each bar is the runs that end at one step, split by how they end."
-        report.draw(plots.endings, run, how=how)
-    else:
-        # The chart's caption would have held them.
-        report.text(" ".join(run.notes))
-
-
-def _who_and_what_fights(report: Report, run: SceneResult) -> None:
-    name = run.scene.name
-    if len(run.out) > 1:
-        if len(report.charts) < MOST_CHARTS:
-            report.draw(plots.characters, run, "acts", how="A bar is a character.")
-        report.data(run.characters, f"{name} characters")
-    if run.scene.script.fights:
-        report.table(run.fights, f"{name} fights")
-
-
-def _what_matters_most(report: Report, matters: pd.DataFrame, scene_name: str) -> None:
-    if len(matters) == 0:
+def how_it_ends(report: Report, run: SceneResult, has_charts: bool = True) -> None:
+    """Its chance, where it is lost, and how the party fares."""
+    sentences = [its_chance(run), where_it_is_lost(run), how_the_party_fares(run)]
+    report.lead(" ".join(filter(None, sentences)))
+    if not has_charts:
+        report.note(run.footnote)
         return
-    if len(report.charts) < MOST_CHARTS:
-        how = "What one small change does to the chance of success."
-        report.draw(plots.what_matters, matters, top=CHANGES_SHOWN, how=how)
-    else:
-        name = f"{scene_name} what matters most"
-        report.table(
-            told_from_nothing(matters).head(CHANGES_SHOWN),
-            name,
-            columns=["change", "gain"],
+    how = "Each bar is the runs that end at one step, split by how they end."
+    report.draw(plots.endings, run, title="Where it ends", how=how)
+
+
+class SceneSection:
+    """Its `answer` and its `advice` are apart, so that sliders can come between."""
+
+    def __init__(self, report: Report, scene: Scene, has_charts: bool = True) -> None:
+        self.report = report
+        self.scene = scene
+        self.has_charts = has_charts
+        self.run = Manner.quick(report.seed, report.trials).result(scene)
+        # The rest is exact if the run is.
+        self._sampling: dict[str, Any] = {"seed": report.seed}
+        if self.run.trials:
+            trials = min(self.run.trials, TRIALS_FOR_ADVICE)
+            self._sampling = report.sampling | {"trials": trials}
+
+    @cached_property
+    def matters(self) -> pd.DataFrame:
+        return what_matters(self.scene, **self._sampling)
+
+    def answer(self) -> None:
+        report = self.report
+        run = self.run
+        name = self.scene.name
+        report.heading(f"Scene: {name}")
+        how_it_ends(report, run, self.has_charts)
+        report.pictures(pictures_of_the_party(run))
+        report.text(" ".join([*self.scene.script.foes_in_words, *fights_in_words(run)]))
+        with report.folded("What the scene is"):
+            report.bullets(outline(self.scene))
+        report.data(run.steps, f"{name} steps")
+        if run.out:
+            report.data(run.characters, f"{name} characters")
+        if self.scene.script.fights:
+            report.data(run.fights, f"{name} fights")
+
+    def advice(self) -> None:
+        report = self.report
+        report.heading(f"What to change in {self.scene.name}")
+        self._what_goes_wrong()
+        self._what_matters_most()
+        if self.scene.script.has_choices:
+            _best_way(report, self.run)
+        with report.folded("One run, roll by roll"):
+            report.lines(self.run.story(report.seed))
+
+    def _what_goes_wrong(self) -> None:
+        report = self.report
+        found = findings(scene=self.scene, **self._sampling)
+        if found.empty:
+            report.text("The search found none of the problems that it knows.")
+        report.cards(self._card(row) for row in found.to_dict("records"))
+        for note in distinct(found, NOTE):
+            report.note(self._without_the_scenes_own(note))
+
+    def _without_the_scenes_own(self, notes: str) -> str:
+        for note in self.run.notes:
+            notes = notes.replace(note, "")
+        return notes.strip().removesuffix("Played by habit:").strip()
+
+    def _card(self, row: dict[Any, Any]) -> Card:
+        card = card_of(row["severity"], row["finding"])
+        cure = TO_TRY.get(row["kind"], "").format(subject=spoken(row["subject"]))
+        if row["kind"] == "costly step":
+            # Each step's figure is part of the finding.
+            card = card._replace(
+                sentence=" ".join([card.sentence, *card.more]), more=[]
+            )
+            cure = self._to_ease(row["subject"])
+        return card._replace(cure=cure)
+
+    def _to_ease(self, step: str) -> str:
+        """The small change at that step which gains most."""
+        for row in told_from_nothing(self.matters).to_dict("records"):
+            if row["gain"] > 0 and row["change"].startswith(f"At {spoken(step)}, "):
+                gain = points(row["gain"], 1).removeprefix("+")
+                about = "" if self.run.is_exact else "about "
+                return f"To ease it: {row['change']}. That adds {about}{gain}."
+        return ""
+
+    def _what_matters_most(self) -> None:
+        report = self.report
+        matters = self.matters
+        if len(matters):
+            report.heading("What matters most", level=2)
+        shown = matters.assign(**{NOTE: self._of_the_changes})
+        if len(matters) and self.has_charts:
+            report.draw(
+                plots.what_matters,
+                shown,
+                top=CHANGES_SHOWN,
+                title="What one small change does",
+                how="A bar to the right makes success likelier, and one to the left "
+                "makes it less likely.",
+            )
+        elif len(matters):
+            most = told_from_nothing(shown).head(CHANGES_SHOWN)
+            name = f"{self.scene.name} what matters most"
+            report.table(most, name, columns=["change", "gain"])
+        report.data(matters, f"{self.scene.name} what matters")
+
+    @property
+    def _of_the_changes(self) -> str:
+        """What the table's note says that the page has not."""
+        notes = self._without_the_scenes_own(" ".join(distinct(self.matters, NOTE)))
+        return " ".join(
+            each for each in sentences_in(notes) if "As it stands" not in each
         )
 
 
-def _what_goes_wrong(report: Report, found: pd.DataFrame) -> None:
-    report.heading("What goes wrong", level=2)
-    if found.empty:
-        report.text("The search found none of the problems that it knows.")
-    else:
-        pairs = found[["severity", "finding"]].to_numpy()
-        report.bullets(f"({severity}) {finding}" for severity, finding in pairs)
-    for note in distinct(found, NOTE):
-        report.text(note)
-
-
 def _best_way(report: Report, run: SceneResult) -> None:
-    report.heading("The best way through", level=2)
     if run.trials:
-        report.text(TOO_LARGE)
         return
+    report.heading("The best way through", level=2)
     try:
         # A fight's search is slow, and may run for minutes before it is refused.
         is_slow = bool(run.scene.script.fights)
@@ -167,5 +197,6 @@ def _best_way(report: Report, run: SceneResult) -> None:
         return
     report.text(plan.summary)
     report.bullets(map(str, plan.rules))
-    report.text(plan.how_far)
-    report.text(" ".join(note for note in best.notes if note not in run.notes))
+    for line in plan.lines()[1 + len(plan.rules) :]:
+        report.text(line)
+    report.note(" ".join(note for note in best.notes if note not in run.notes))

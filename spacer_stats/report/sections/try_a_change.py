@@ -1,0 +1,74 @@
+"""The section in which a reader drags sliders, and sees the figures follow."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...base.errors import SpacerError, hint
+from ...base.files import blaming
+from ...questions.scene_result import SceneResult
+from ...rules import Rules
+from ...rules.loading import are_one_game
+from ...scenes.loading import probe
+from ..document import Report
+from ..sliders.of_a_scene import as_it_stands, scene_panel
+from ..sliders.of_rules import rules_panel
+from ..sliders.sliders import Slider, value_at
+
+
+def try_a_change(
+    report: Report, sliders: Sequence[Slider], rules: Rules, runs: Sequence[SceneResult]
+) -> None:
+    """Each scene, and the rules, gets a panel if any slider bears on it."""
+    scenes_of = {each.key: _reached_by(each, rules, runs) for each in sliders}
+    panels = []
+    for run in runs:
+        own = [each for each in sliders if run in scenes_of[each.key]]
+        if own:
+            panel = scene_panel(run, own, report.seed, report.trials)
+            panels.append(panel | {"sliders": [sliders.index(each) for each in own]})
+    own = [each for each in sliders if each.is_for_rules]
+    if own:
+        panel = rules_panel(rules, own)
+        panels.append(panel | {"sliders": [sliders.index(each) for each in own]})
+    described = [_described(each, rules, scenes_of[each.key]) for each in sliders]
+    report.heading("Try a change")
+    report.sliders({"sliders": described, "panels": panels})
+
+
+def _reached_by(
+    slider: Slider, rules: Rules, runs: Sequence[SceneResult]
+) -> list[SceneResult]:
+    if slider.is_for_rules:
+        return [run for run in runs if are_one_game(run.rules, rules)]
+    reached = []
+    problems = []
+    for run in runs:
+        try:
+            probe(run.scene, {slider.key: slider.values[0]})
+        except SpacerError as error:
+            problems.append(error)
+        else:
+            reached.append(run)
+    if not reached:
+        with blaming(f"To vary {slider.key}"):
+            raise problems[0] if problems else _no_such_setting(slider, rules)
+    return reached
+
+
+def _no_such_setting(slider: Slider, rules: Rules) -> SpacerError:
+    return SpacerError(
+        "the rules have no such setting. If it is a scene's, give the scene too. "
+        + hint(slider.path[0], rules.known_keys())
+    )
+
+
+def _described(
+    slider: Slider, rules: Rules, runs: Sequence[SceneResult]
+) -> dict[str, Any]:
+    if slider.is_for_rules:
+        now = value_at(slider.path, rules.settings())
+        return slider.as_data(now) | {"file": "the rules"}
+    own = [as_it_stands(slider, run.scene) for run in runs]
+    now = own[0] if own.count(own[0]) == len(own) else None
+    files = " and ".join(run.scene.path.name for run in runs)
+    return slider.as_data(now) | {"file": files}

@@ -1,0 +1,169 @@
+"""A scene's figures for each combination of its sliders, and which sliders matter."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from ...advice.matters import told_from_nothing
+from ...base.inputs import plain_name
+from ...base.progress import tracked
+from ...base.words import counted, percent, spoken, whole_percent
+from ...questions.play_scene import Manner
+from ...questions.scene_result import SceneResult
+from ...rules.models import merged_settings
+from ...scenes.loading import probe, require_no_idle_setting
+from ...scenes.scene import Scene
+from ...sweeps.scenes import without_overrides_of
+from .of_rules import STEPS
+from .sliders import Slider, combinations, value_at
+
+# They put a chance within a point.
+TRIALS = 10_000
+# The sliders that we pick may take about so long.
+SECONDS = 4
+FEW_MOVES = 2_000
+# For each kind of small change, how far apart its slider's values are.
+STEP_OF = {"difficulty": 2, "foe": 1, "counter": 1}
+# How many values each slider gets. The first that can be afforded is taken.
+SHAPES = ([5, 5, 5], [5, 5, 3], [5, 3, 3], [3, 3, 3], [5, 3], [3, 3], [5], [3])
+
+
+def scene_panel(
+    run: SceneResult, sliders: Sequence[Slider], seed: int, trials: int
+) -> dict[str, Any]:
+    """`run` is the scene as it stands."""
+    how = Manner.quick(seed, min(trials, TRIALS))
+    if not run.is_exact:
+        how = how._replace(sampling=how.fallback)
+    scene = without_overrides_of([each.key for each in sliders], run.scene)
+    changes = list(combinations(sliders))
+    # A setting of the rules may act in only some combinations.
+    require_no_idle_setting([probe(scene, each) for each in _far_apart(sliders)])
+    with tracked(changes, "Working out the sliders") as queue:
+        results = [_figures(how.result(probe(scene, each)), run) for each in queue]
+    note = "These figures are exact."
+    if any(each["is_sampled"] for each in results):
+        assert how.fallback
+        margin = math.ceil(98 / math.sqrt(how.fallback.trials))
+        note = (
+            f'A figure with "about" is from {counted(how.fallback.trials, "run")}, and '
+            f"is good to about {counted(margin, 'point')}."
+        )
+    return {
+        "kind": "scene",
+        "title": run.scene.name,
+        "as_written": _figures(run, run),
+        "results": results,
+        "note": note,
+    }
+
+
+def _far_apart(sliders: Sequence[Slider]) -> Iterator[dict[str, Any]]:
+    """Every value that is a word, with just the ends of those that are numbers."""
+    ends = []
+    for slider in sliders:
+        if all(type(each) is int for each in slider.values):
+            slider = slider._replace(values=slider.values[-1:])
+        ends.append(slider)
+    return combinations(ends)
+
+
+def _figures(run: SceneResult, as_written: SceneResult) -> dict[str, Any]:
+    def text(chance: float) -> str:
+        return percent(chance, 1) if run.is_exact else whole_percent(chance)
+
+    def bar(label: str, chance: float, is_good: bool = False) -> list[Any]:
+        return [label, text(chance), round(chance * STEPS), is_good]
+
+    endings = [
+        bar(spoken(name), chance, run.scene.endings[name])
+        for name, chance in run.endings.items()
+        if chance or name in run.scene.file.endings
+    ]
+    if run.cut_off:
+        endings.append(bar("still going", run.unresolved))
+    can_go_out = any(run.out.values()) or any(as_written.out.values())
+    about = "" if run.is_exact else "about "
+    return {
+        "is_sampled": not run.is_exact,
+        "success": about + text(run.success),
+        "height": round(run.success * STEPS),
+        "endings": endings,
+        "out": [bar(name, chance) for name, chance in run.out.items() if can_go_out],
+        "notes": [each for each in run.notes_on_play if each not in as_written.notes],
+    }
+
+
+def as_it_stands(slider: Slider, scene: Scene) -> object:
+    """The value that the scene has for a slider's key, if it has one."""
+    table, *inner = map(plain_name, slider.path)
+    if table == "players":
+        return len(scene.players)
+    if table == "level":
+        levels = {each.level for each in scene.party}
+        return levels.pop() if len(levels) == 1 else None
+    sheets = {
+        "characters": {each.name: each.scores for each in scene.party},
+        "foes": {name: each.scores for name, each in scene.foes.items()},
+    }
+    settings = merged_settings(scene.recipe.settings, scene.overrides.of_file)
+    value = value_at(slider.path, settings | sheets)
+    if table == "steps" and inner[1:] == ["difficulty"] and isinstance(value, str):
+        # A name for a difficulty has a place among numbers.
+        is_numbers = all(type(each) is int for each in slider.values)
+        named = value_at([value], scene.rules.difficulties)
+        return named if is_numbers and named is not None else value
+    return value
+
+
+class Lever(NamedTuple):
+    """A number that a designer would move."""
+
+    now: int
+    step: int = 1
+    least: int = 0
+
+    def around(self, count: int) -> list[int]:
+        below = min(count // 2, (self.now - self.least) // self.step)
+        first = self.now - self.step * below
+        return list(range(first, first + self.step * count, self.step))
+
+
+def sliders_that_matter(run: SceneResult, matters: pd.DataFrame) -> list[Slider]:
+    """Up to three, or fewer where each play is slow."""
+    affordable = SECONDS / _seconds_for_a_play(run)
+    levers = _levers(run, matters)
+    for shape in SHAPES:
+        counts = dict(zip(levers, shape, strict=False))
+        if math.prod(counts.values()) <= affordable:
+            return [Slider(key, levers[key].around(counts[key])) for key in counts]
+    return []
+
+
+def _levers(run: SceneResult, matters: pd.DataFrame) -> dict[str, Lever]:
+    """The one that matters most comes first, but the players last."""
+    levers: dict[str, Lever] = {}
+    for row in told_from_nothing(matters).to_dict("records"):
+        if not row["gain"] or row["kind"] not in STEP_OF:
+            continue
+        (key,) = row["settings"]
+        now = str(as_it_stands(Slider(key, [0]), run.scene))
+        # A counter that starts at 0 is mostly the scene's own bookkeeping.
+        if now.isdigit() and int(now):
+            levers.setdefault(key, Lever(int(now), STEP_OF[row["kind"]]))
+    # Each character multiplies the states, and one who is named cannot be left out.
+    is_cheap = not run.is_exact or run.moves < FEW_MOVES
+    could_go = matters[matters["kind"] == "character"]
+    if is_cheap and len(could_go) == len(run.scene.players) and could_go["gain"].any():
+        levers["players"] = Lever(len(could_go), least=1)
+    return levers
+
+
+def _seconds_for_a_play(run: SceneResult) -> float:
+    """From its size and not from a clock, so that a report is always the same."""
+    nodes = len(run.scene.script.program.graph.nodes)
+    if not run.is_exact:
+        return 0.1 + nodes / 1300
+    return 0.01 + nodes / 5000 + run.moves / 1_500_000

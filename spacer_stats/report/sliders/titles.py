@@ -1,0 +1,2 @@
+def setting_title(key: str) -> str:
+    return key.replace("_", " ").replace(".", " ").capitalize()
