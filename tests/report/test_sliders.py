@@ -121,8 +121,8 @@ def test_a_thousand_combinations_would_fit_in_four_megabytes():
     text = page_of({COST: range(6, 11), "criticals.success_margin": range(6, 10)})
     (panel,) = data_in(text)["panels"]
     largest = max(len(json.dumps(each, separators=(",", ":"))) for each in panel["results"])
-    # The rest of a standard report takes under 2 MB.
-    assert len(panel["figures"]) == 3 and 1000 * largest < 1_500_000
+    # The rest of a standard report takes a little over 2 MB.
+    assert len(panel["figures"]) == 3 and 1000 * largest < 1_000_000
 
 
 @pytest.mark.parametrize(
@@ -157,5 +157,5 @@ def test_the_sliders_that_are_picked_matter_most_and_are_fewer_where_play_is_slo
         "steps.s2.difficulty": [10, 12, 14],
     }
     slow = picked(ROOT / "reports/ambush.toml")
-    assert 1 <= len(slow) <= 2 and ".fight." in next(iter(slow))
+    assert slow == {"counters.goblins": [2, 3, 4, 5, 6], "players": [1, 2, 3]}
     assert picked(write("door.toml", DOOR))["players"] == [1, 2, 3, 4, 5]
