@@ -7,6 +7,7 @@ an outcome for each run.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -68,7 +69,7 @@ class Own(NamedTuple):
 
     @property
     def is_constant(self) -> bool:
-        return all(isinstance(each, int) for each in self.parts)
+        return Column not in map(type, self.parts)
 
     def part(self, who: int) -> Column | int:
         return self.parts[who - self.role.holders.start]
@@ -226,6 +227,8 @@ class Runs(ABC):
 
         Where there are no such runs, None.
         """
+        if isinstance(holds, int):
+            return (self, None) if holds else (None, self)
         holds = np.asarray(holds, bool)
         count = int(np.count_nonzero(holds))
         if count == 0:
@@ -240,6 +243,9 @@ class Runs(ABC):
 
     def by(self, values: Sequence[Values]) -> Iterator[tuple[tuple[int, ...], Self]]:
         """Each combination of these values, and the runs that have it."""
+        if not any(isinstance(each, np.ndarray) for each in values):
+            yield tuple(map(int, values)), self
+            return
         arrays = [np.asarray(each) for each in values]
         for chosen in groups(arrays):
             first = 0 if chosen is None else chosen[0]
@@ -288,12 +294,15 @@ def groups(values: Sequence[Values]) -> Sequence[Integers | None]:
     if size == 1:
         return [None]
     if size <= FEW_GROUPS:
-        places = [np.flatnonzero(code == each) for each in range(size)]
+        places = [(code == each).nonzero()[0] for each in range(size)]
         return [each for each in places if each.size]
     # A stable sort of small numbers takes only one pass.
     codes = np.asarray(code).astype(np.min_scalar_type(size))
     order = codes.argsort(kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
+    in_order = codes.take(order)
+    (lasts,) = (in_order[1:] != in_order[:-1]).nonzero()
+    bounds = [0, *(lasts + 1).tolist(), len(order)]
+    return [order[start:stop] for start, stop in pairwise(bounds)]
 
 
 class Place(NamedTuple):

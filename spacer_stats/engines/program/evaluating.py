@@ -4,7 +4,6 @@ Play works each one out thousands of times, so its form is looked at only once.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -149,38 +148,49 @@ def _across(role: Role, test: Evaluator) -> Evaluator:
     def value(runs: Known, rolled: Iterator[Values], matters: Values) -> Values:
         # `matters` may already have a row for each holder of another role.
         in_any = matters.any(axis=0) if np.ndim(matters) == 2 else matters
-        holds = by_holder(role, test, runs, in_any).astype(bool, copy=False)
+        holds = EachHolder(runs, role).value(test, in_any).astype(bool, copy=False)
         counts = np.add.reduce(holds, axis=0, dtype=np.int16)
         return counts if len(counts) > 1 else counts[0]
 
     return value
 
 
-@dataclass
-class _EachHolder:
+class EachHolder:
     """Some runs, in which a role and its own values have a row for each holder."""
 
-    runs: Any
-    role: Role
+    def __init__(self, runs: Known, role: Role) -> None:
+        self.runs = runs
+        self.role = role
+        # By name. To gather them is most of the work, so it is done once.
+        self._gathered: dict[str, Values] = {}
 
     def __getitem__(self, source: Any, /) -> Values:
-        if source == self.role:
-            return np.array(self.role.holders)[:, None]
-        if not isinstance(source, Own) or source.role != self.role:
+        if not isinstance(source, Own):
+            is_the_role = source == self.role
+            return (
+                np.array(self.role.holders)[:, None]
+                if is_the_role
+                else self.runs[source]
+            )
+        if source.role != self.role:
             return self.runs[source]
         runs = self.runs
-        while isinstance(runs, _EachHolder):
+        while isinstance(runs, EachHolder):
             runs = runs.runs
-        if isinstance(runs, Runs) and not source.is_constant:
-            return runs.everyones(source)
-        parts = [each if isinstance(each, int) else runs[each] for each in source.parts]
-        return np.array(parts, np.int32)[:, None]
+        if not isinstance(runs, Runs) or source.is_constant:
+            parts = [
+                each if isinstance(each, int) else runs[each] for each in source.parts
+            ]
+            return np.array(parts, np.int32)[:, None]
+        if source.name not in self._gathered:
+            self._gathered[source.name] = runs.everyones(source)
+        return self._gathered[source.name]
 
-
-def by_holder(role: Role, part: Evaluator, runs: Known, matters: Values) -> Values:
-    """A row for each who may have the role, and a column for each run or for all."""
-    values = np.asarray(part(_EachHolder(runs, role), NOT_ROLLED, matters))
-    if values.ndim == 2 and len(values) == len(role.holders):
-        return values
-    values = np.atleast_2d(values)
-    return np.broadcast_to(values, (len(role.holders), values.shape[1]))
+    def value(self, part: Evaluator, matters: Values = True) -> Values:
+        """A row for each holder, and a column for each run or for all."""
+        values = np.asarray(part(self, NOT_ROLLED, matters))
+        holders = len(self.role.holders)
+        if values.ndim == 2 and len(values) == holders:
+            return values
+        values = np.atleast_2d(values)
+        return np.broadcast_to(values, (holders, values.shape[1]))

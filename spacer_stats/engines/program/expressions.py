@@ -12,7 +12,7 @@ from ...chance.dice import NO_DICE, Dice
 from ...chance.notation import sized
 from ...chance.operations import PICK, checked, combined
 from ..runs import AnyRuns, Column, Own, Role, Runs, Source, Values
-from .evaluating import NOT_ROLLED, Evaluator, by_holder, can_fail, evaluator
+from .evaluating import NOT_ROLLED, Evaluator, can_fail, evaluator
 from .forms import (
     Across,
     Blamed,
@@ -317,10 +317,3 @@ def unrolled(expression: Expression, known: Known) -> Dice:
     return reduce(
         lambda left, right: combined(expression.operation, left, right), parts
     )
-
-
-def for_each_holder(
-    role: Role, formula: Bound, runs: Known, matters: Values = True
-) -> Values:
-    """A row for each who may have the role, and a column for each run or for all."""
-    return by_holder(role, formula.evaluate, runs, matters)

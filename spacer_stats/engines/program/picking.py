@@ -7,23 +7,28 @@ import numpy as np
 from ...base.errors import SpacerError
 from ...chance.dice import Dice
 from ..runs import MOST_HOLDERS, AnyRuns
-from .expressions import Bound, for_each_holder, unrolled
+from .evaluating import EachHolder
+from .expressions import Bound, unrolled
 from .forms import Known
 from .nodes import Pick, Rank
 
 
 def picked(pick: Pick, runs: AnyRuns) -> Iterator[AnyRuns]:
     role = pick.role
-    are_open = for_each_holder(role, pick.is_open, runs).astype(bool, copy=False)
+    holders = EachHolder(runs, role)
+    are_open = holders.value(pick.is_open.evaluate).astype(bool, copy=False)
     if pick.rank is None:
         able = np.broadcast_to(are_open, (len(are_open), len(runs)))
         return runs.draw(role, list(able))
-    ranks = for_each_holder(role, pick.rank, runs, matters=are_open)
+    ranks = holders.value(pick.rank.evaluate, matters=are_open)
     # The place goes in the low bits of the rank, so that one `min` finds both.
     wide_enough = np.int16 if ranks.dtype == np.int8 else np.int64
     keys = np.multiply(ranks, MOST_HOLDERS, dtype=wide_enough)
     keys += np.array(role.holders, wide_enough)[:, None]
-    lowest = np.where(are_open, keys, np.iinfo(wide_enough).max).min(axis=0)
+    # Arithmetic is several times quicker than np.where, whose branches go at random.
+    past_any = np.iinfo(wide_enough).max
+    closed = np.multiply(~are_open, past_any, dtype=wide_enough)
+    lowest = np.minimum.reduce(keys * are_open + closed)
     return runs.casting(role, lowest.astype(np.uint8))
 
 

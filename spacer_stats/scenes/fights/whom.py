@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from typing import NamedTuple
 
-from ...engines.program.expressions import Bound, for_each_holder, reads_of
+from ...engines.program.evaluating import EachHolder
+from ...engines.program.expressions import Bound, reads_of
 from ...engines.program.nodes import Option
 from ...engines.runs import AnyRuns, Role
 from ..choices import Choice, StepQuestion
@@ -56,7 +57,7 @@ class Whom(StepQuestion):
     def options(self, runs: AnyRuns) -> Iterator[tuple[tuple[Option, ...], AnyRuns]]:
         rows = []
         for offer in self.offers:
-            are_open = for_each_holder(self.role, offer.is_open, runs)
+            are_open = EachHolder(runs, self.role).value(offer.is_open.evaluate)
             rows += [row if len(row) > 1 else row[0] for row in are_open]
         for truths, group in runs.by(rows):
             named = list(compress(self._every_option, truths))
