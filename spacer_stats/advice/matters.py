@@ -63,7 +63,11 @@ def what_matters(
     """
     how = Manner.of(**playing)
     before = how.result(load_scene(scene, rules=rules, party=party))
-    tried, refused = weighed(before, list(nudges(before.scene)), how)
+    return matters_among(list(nudges(before.scene)), before, how)
+
+
+def matters_among(some: list[Nudge], before: SceneResult, how: Manner) -> Table:
+    tried, refused = weighed(before, some, how)
     old = before.measured
     unclear = [each for each in tried if _could_be_luck(each.success, old)]
     clear = [each for each in tried if each not in unclear]

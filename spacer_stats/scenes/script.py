@@ -88,7 +88,11 @@ class Script:
         """A sentence for each fight."""
         sentences = []
         for name, fight in self.fights.items():
-            foes = [f"{kind} ({count})" for kind, count in fight.muster.counts.items()]
+            foes = []
+            for kind, count in fight.muster.counts.items():
+                if not count.isdigit():
+                    count += f", which starts at {fight.muster.at_first[kind]}"
+                foes.append(f"{kind} ({count})")
             sentences.append(f"Foes at {spoken(name)}: {', '.join(foes)}.")
         return sentences
 

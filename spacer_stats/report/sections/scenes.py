@@ -7,7 +7,8 @@ import pandas as pd
 
 from ... import plots
 from ...advice.findings import findings
-from ...advice.matters import told_from_nothing, what_matters
+from ...advice.matters import matters_among, told_from_nothing
+from ...advice.nudges import nudges
 from ...base import limits
 from ...base.errors import SpacerError, TooLargeError
 from ...base.files import PathLike
@@ -23,6 +24,7 @@ from ...scenes.loading import load_scene
 from ...scenes.scene import Scene
 from ..cards import Card, card_of, sentences_in
 from ..document import Report
+from ..sliders.of_a_scene import seconds_for_a_play
 from .scene_words import (
     TO_TRY,
     how_the_party_fares,
@@ -35,6 +37,9 @@ from .scene_words import (
 CHANGES_SHOWN = 8
 # Advice takes dozens of plays.
 TRIALS_FOR_ADVICE = 10_000
+SECONDS_FOR_CHANGES = 20
+# These kinds of small change are the most numerous, so a slow scene goes without.
+OF_A_SHEET = ("score", "track")
 TOO_LARGE = "This scene is too large for a page to try every choice in it."
 
 
@@ -87,7 +92,17 @@ class SceneSection:
 
     @cached_property
     def matters(self) -> pd.DataFrame:
-        return what_matters(self.scene, **self._sampling)
+        how = Manner.of(**self._sampling)
+        before = self.run if self.run.is_exact else how.result(self.scene)
+        some = list(nudges(self.scene))
+        if self._is_slow:
+            some = [each for each in some if each.kind not in OF_A_SHEET]
+        return matters_among(some, before, how)
+
+    @cached_property
+    def _is_slow(self) -> bool:
+        plays = len(list(nudges(self.scene)))
+        return plays * seconds_for_a_play(self.run) > SECONDS_FOR_CHANGES
 
     def answer(self) -> None:
         report = self.report
@@ -154,7 +169,7 @@ class SceneSection:
         matters = self.matters
         if len(matters):
             report.heading("What matters most", level=2)
-        shown = matters.assign(**{NOTE: self._of_the_changes})
+        shown = matters.drop(columns=NOTE)
         if len(matters) and self.has_charts:
             report.draw(
                 plots.what_matters,
@@ -168,15 +183,20 @@ class SceneSection:
             most = told_from_nothing(shown).head(CHANGES_SHOWN)
             name = f"{self.scene.name} what matters most"
             report.table(most, name, columns=["change", "gain"])
+        report.note(self._of_the_changes)
         report.data(matters, f"{self.scene.name} what matters")
 
     @property
     def _of_the_changes(self) -> str:
         """What the table's note says that the page has not."""
         notes = self._without_the_scenes_own(" ".join(distinct(self.matters, NOTE)))
-        return " ".join(
-            each for each in sentences_in(notes) if "As it stands" not in each
-        )
+        said = [each for each in sentences_in(notes) if "As it stands" not in each]
+        if self._is_slow:
+            said.append(
+                "Scores and tracks were not tried, since this scene is slow to play. "
+                "The command spacer-stats what-matters tries them."
+            )
+        return " ".join(said)
 
 
 def _best_way(report: Report, run: SceneResult) -> None:

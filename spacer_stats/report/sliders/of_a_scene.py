@@ -133,7 +133,7 @@ class Lever(NamedTuple):
 
 def sliders_that_matter(run: SceneResult, matters: pd.DataFrame) -> list[Slider]:
     """Up to three, or fewer where each play is slow."""
-    affordable = SECONDS / _seconds_for_a_play(run)
+    affordable = SECONDS / seconds_for_a_play(run)
     levers = _levers(run, matters)
     for shape in SHAPES:
         counts = dict(zip(levers, shape, strict=False))
@@ -161,7 +161,7 @@ def _levers(run: SceneResult, matters: pd.DataFrame) -> dict[str, Lever]:
     return levers
 
 
-def _seconds_for_a_play(run: SceneResult) -> float:
+def seconds_for_a_play(run: SceneResult) -> float:
     """From its size and not from a clock, so that a report is always the same."""
     nodes = len(run.scene.script.program.graph.nodes)
     if not run.is_exact:

@@ -65,10 +65,13 @@ class Muster:
             for typed, text in (step.table.fight or {}).items():
                 self.counts[self._kind(typed, kinds, scene)] = text
         self.kinds = {kind: kinds[kind] for kind in self.counts}
-        self.room = {}
-        for kind in self.counts:
-            at_first = int(self.count(kind, scene).value({}))
-            self.room[kind] = max(1, at_first, room.get((step.name, kind), 0))
+        self.at_first = {
+            kind: int(self.count(kind, scene).value({})) for kind in self.counts
+        }
+        self.room = {
+            kind: max(1, at_first, room.get((step.name, kind), 0))
+            for kind, at_first in self.at_first.items()
+        }
         with blaming(self.key):
             total = sum(self.room.values())
             limits.require(total, limits.FOES, "foes in one fight", "Use fewer.")
