@@ -27,7 +27,7 @@ HEADERS = {"Cache-Control": "no-store", "Content-Security-Policy": POLICY}
 def _web_app(page: LivePage) -> Starlette:
     async def the_page(request: Request) -> Response:
         version, text = page.shown
-        if request.query_params.get("seen") == str(version):
+        if request.query_params.get("seen") == version:
             return Response(status_code=204, headers=HEADERS)  # nothing new
         return HTMLResponse(text, headers=HEADERS)
 
