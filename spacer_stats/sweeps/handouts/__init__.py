@@ -1,0 +1,1 @@
+"""Tables for a rulebook, and their forms: a page, a workbook and text."""
