@@ -58,8 +58,8 @@ TEXT_MARKS = (
     re.compile(
         rb"\A.*,criticals,(.*,)?metrics(,averages)?(,trials,seed)?$"
         rb"|\Ascenario,metric,old,new,.*,cut_off$"
-        rb"|\Ascores,(?s:.*) Rules: "
-        rb"|: the highest .* at least this chance: .* Rules: ",
+        rb"|\A(scores|Score),(?s:.*)\bRules: "
+        rb"| the highest .* at least this chance: .* Rules: ",
         re.MULTILINE,
     ),
     # JUnit XML.

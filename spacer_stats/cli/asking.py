@@ -9,6 +9,7 @@ import typer
 import spacer_stats as ss
 
 from . import options as o
+from .handouts import show_handout
 from .printing import say, show_table
 
 app = typer.Typer()
@@ -79,7 +80,7 @@ def sweep(
 )
 def gm_screen(out: Path | None = None, **asked: Any) -> None:
     """A table for a rulebook: scores down the side, difficulties along the top."""
-    show_table(ss.gm_screen(**asked), out)
+    show_handout(ss.gm_screen(**asked), out)
 
 
 @app.command(context_settings={"ignore_unknown_options": True})

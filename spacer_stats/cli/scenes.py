@@ -12,6 +12,7 @@ from ..base.errors import SpacerError
 from ..rules.loading import combinations_of
 from . import options as o
 from .given import Given, grades_in, take_overrides, varied_in
+from .handouts import show_handout
 from .printing import say, show_table
 from .rules import write_starter
 from .workers import workers
@@ -155,4 +156,4 @@ def encounter_table(
         table = ss.encounter_table(
             loaded, varied_in([find]), grades, settings, executor=executor, **given
         )
-    show_table(table, out)
+    show_handout(table, out)

@@ -1,9 +1,11 @@
 """Tables as the files that their endings promise. No cell ever runs as a formula."""
 
+import csv
 import html
 import io
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,9 +18,10 @@ from ..rules.loading import settings_words
 if TYPE_CHECKING:
     import pandas as pd
 
+    from .handouts.handout import Handout
+
 WORKBOOK_ROWS = 2**20 - 1
-# The column of a GM screen that holds runs of scores.
-SCORES = "scores"
+SHEET = "table"
 PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -36,11 +39,12 @@ th, td {{ padding: .2rem .6rem; border-bottom: 1px solid #ccc; }}
 
 
 def table_bytes(table: "pd.DataFrame", path: Path) -> bytes:
-    from ..questions.table import FOR_PRINT
+    from .handouts.handout import handout_of
 
     ending = require_ending(path, (".csv", ".xlsx", ".md", ".html", ".txt"), "a table")
-    if table.attrs.get(FOR_PRINT) and ending not in (".md", ".html"):
-        table = _to_print(table)
+    handout = handout_of(table)
+    if handout:
+        return _handout_bytes(handout, ending)
     if ending == ".xlsx":
         return _workbook(table)
     if ending == ".md":
@@ -50,23 +54,42 @@ def table_bytes(table: "pd.DataFrame", path: Path) -> bytes:
     return csv_bytes(table)
 
 
-def _to_print(screen: "pd.DataFrame") -> "pd.DataFrame":
-    """A table for a rulebook is for reading, so its caption stands once, below it."""
-    from ..questions.reading import caption, shown_columns
+def _handout_bytes(handout: "Handout", ending: str) -> bytes:
+    from .handouts.page import as_page
+    from .handouts.text import as_markdown
+    from .handouts.workbook import fill_sheet
 
-    caption_row = len(screen) + 1  # after a blank one
-    names = shown_columns(screen)
-    cells = screen[names].astype(object).reindex(range(caption_row + 1))
-    cells.loc[caption_row, names[0]] = caption(screen)
-    return cells
+    if ending == ".xlsx":
+        buffer = io.BytesIO()
+        with _one_sheet(buffer) as writer:
+            fill_sheet(writer.book, writer.sheets[SHEET], handout)
+        return buffer.getvalue()
+    if ending == ".md":
+        return sealed(as_markdown(handout).encode())
+    if ending == ".html":
+        return sealed(as_page(handout).encode())
+    return _handout_csv(handout)
+
+
+def _handout_csv(handout: "Handout") -> bytes:
+    """Programs look for the headings in the first row, so the title goes below."""
+    blanks = [""] * (len(handout.columns) - 1)
+    words = ["", *filter(None, [handout.title, handout.subtitle, handout.caption])]
+    rows = [handout.headings_on_one_line, *handout.rows]
+    rows += [[text, *blanks] for text in words]
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(safe_cell, row) for row in rows)
+    return spreadsheet_bytes(text.getvalue())
 
 
 def csv_bytes(table: "pd.DataFrame") -> bytes:
+    from .handouts.handout import handout_of
+
+    handout = handout_of(table)
+    if handout:
+        return _handout_csv(handout)
     headings = [safe_cell(heading) for heading in table.columns]
     safe = _with_texts(table, safe_cell).set_axis(headings, axis="columns")
-    if SCORES in safe:
-        # A spreadsheet would take 12-13 for a date, but not with a dash.
-        safe[SCORES] = safe[SCORES].replace(r"^(\d+)-(\d+)$", r"\1–\2", regex=True)
     return spreadsheet_bytes(safe.to_csv(index=False, lineterminator="\n"))
 
 
@@ -109,8 +132,6 @@ def _with_texts(
 
 
 def _workbook(table: "pd.DataFrame") -> bytes:
-    import pandas as pd
-
     limits.require(
         len(table), WORKBOOK_ROWS, "rows for a workbook", "Write it as .csv."
     )
@@ -120,14 +141,23 @@ def _workbook(table: "pd.DataFrame") -> bytes:
         # With str, pandas 2 would write a missing seed as <NA>.
         table = table.astype({"seed": "string"})
     buffer = io.BytesIO()
+    with _one_sheet(buffer) as writer:
+        table.to_excel(writer, sheet_name=SHEET, index=False, freeze_panes=(1, 0))
+    return buffer.getvalue()
+
+
+@contextmanager
+def _one_sheet(buffer: io.BytesIO) -> Iterator[Any]:
+    """Yields pandas' writer of a workbook that bears our mark."""
+    import pandas as pd
+
     with pd.ExcelWriter(buffer, engine="xlsxwriter") as writer:
         book: Any = writer.book
-        sheet = book.add_worksheet("table")
+        sheet = book.add_worksheet(SHEET)
         sheet.add_write_handler(str, _write_as_text)
-        table.to_excel(writer, sheet_name="table", index=False, freeze_panes=(1, 0))
+        yield writer
     with zipfile.ZipFile(buffer, "a") as workbook:
         workbook.comment = OUR_MARK
-    return buffer.getvalue()
 
 
 def _write_as_text(sheet: Any, row: int, column: int, text: str, *style: object) -> int:

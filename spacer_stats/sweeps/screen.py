@@ -1,5 +1,6 @@
 """A GM screen: one figure by score and difficulty, as a rulebook prints it."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -7,20 +8,28 @@ import pandas as pd
 
 from ..base import inputs
 from ..base.errors import SpacerError
-from ..base.words import whole_percent
+from ..base.words import counted, spoken, whole_percent
 from ..chance.metrics import CHANCES, PLAYED, Metric
-from ..checks.consequences import effect_metrics
+from ..checks.consequences import MAX_ATTEMPTS, effect_metrics
 from ..checks.description import span_words
+from ..questions.play_out import attempts_allowed
 from ..questions.reading import caption, cut_off_rows, distinct
-from ..questions.table import NOTE, Table, for_print, table_of, titled
+from ..questions.table import Table, titled
 from ..rules import Rules, RulesLike, load_rules
+from ..scenes.titles import capitalised
 from . import typical
+from .columns import MATCHING
 from .grid import AnyScores
+from .handouts.handout import Heading, Layout
+from .handouts.table import handout_table, rules_in_words
 from .measure import Columns
-from .saving import SCORES
 from .sweep import sweep
 
 MOST_COLUMNS = 7
+SCORES = "scores"
+# A sweep's columns of which a screen has one value, and what its top may be.
+ONE_VALUE = ("situation", "helpers", "helper_count", "bonus")
+ACROSS = {"difficulty": "Difficulty", "opponent": "Opponent's score"}
 
 
 def gm_screen(
@@ -47,7 +56,7 @@ def gm_screen(
 
     Returns:
         A table of text, with chances in whole percentages. Neighbouring scores that
-        roll alike share a row.
+        roll alike share a row. It shows with a title, as a rulebook would print it.
 
     Example:
         >>> import spacer_stats as ss
@@ -85,8 +94,19 @@ def gm_screen(
 
     across = "difficulty" if opponent is None else "opponent"
     columns = _screen_columns(table, shown, across, rules)
-    note = _note(table, shown, across, rules.title(key))
-    return for_print(table_of([], columns, {NOTE: note}))
+    layout = Layout(
+        title=f"{rules.title(key)}: {_figure_words(shown)}",
+        subtitle=_subtitle(table, shown),
+        side={SCORES: "Score"},
+        across=ACROSS[across],
+        top=dict(_heading(number, across, rules) for number in _top(table, across)),
+        caption=_caption(table, shown, rules, team.get("max_attempts", MAX_ATTEMPTS)),
+    )
+    return handout_table(layout, columns)
+
+
+def _top(table: Table, across: str) -> list[int]:
+    return sorted(distinct(table, across))
 
 
 def _screen_columns(table: Table, shown: Metric, across: str, rules: Rules) -> Columns:
@@ -95,7 +115,9 @@ def _screen_columns(table: Table, shown: Metric, across: str, rules: Rules) -> C
     table["cell"] = [_cell(shown, value, is_cut_off) for value, is_cut_off in figures]
     rows = table.drop_duplicates(["score", across, shown.name])
     has_clash = rows.duplicated(["score", across]).any()
-    if has_clash or len(distinct(table, "situation")) > 1:
+    if has_clash or any(
+        table[name].nunique() > 1 for name in ONE_VALUE if name in table
+    ):
         raise SpacerError(
             "A GM screen shows one team in one situation, and each score once. "
             "Give one value for each."
@@ -107,9 +129,9 @@ def _screen_columns(table: Table, shown: Metric, across: str, rules: Rules) -> C
     bands = _bands(values, rolls)
     lowest_scores = [band[0] for band in bands]
     columns: Columns = {SCORES: [span_words(band[0], band[-1]) for band in bands]}
-    for number in cells:
-        heading = _heading(number, across, rules)
-        columns[heading] = cells[number].loc[lowest_scores].to_numpy()
+    for number in _top(table, across):
+        name, _ = _heading(number, across, rules)
+        columns[name] = cells[number].loc[lowest_scores].to_numpy()
     return columns
 
 
@@ -127,13 +149,14 @@ def _bands(values: pd.DataFrame, rolls: dict[int, str]) -> list[list[int]]:
     return bands
 
 
-def _heading(number: object, across: str, rules: Rules) -> str:
+def _heading(number: int, across: str, rules: Rules) -> tuple[str, Heading]:
+    """The DataFrame's name for a column, and what is printed over it."""
     if across == "opponent":
-        return f"vs {number}"
+        return f"vs {number}", Heading(str(number))
     names = [name for name, value in rules.difficulties.items() if value == number]
     if names:
-        return f"{number} ({names[-1]})"
-    return str(number)
+        return f"{number} ({names[-1]})", Heading(str(number), spoken(names[-1]))
+    return str(number), Heading(str(number))
 
 
 def _cell(metric: Metric, value: float, is_cut_off: bool) -> str:
@@ -149,15 +172,45 @@ def _cell(metric: Metric, value: float, is_cut_off: bool) -> str:
     return text
 
 
-def _note(table: Table, shown: Metric, across: str, title: str) -> str:
-    situation = list(distinct(table, "situation"))
-    situation += [f"bonus {each}" for each in distinct(table, "bonus")]
-    if situation:
-        title += f" ({', '.join(situation)})"
-    what = f'"{shown.title}"'
+def _figure_words(shown: Metric) -> str:
+    name = shown.title.lower()
     if not shown.is_percentage:
-        what += " on average"
+        return f"{name}, on average"
+    # An effect's name, such as "fell", need not be a noun.
+    return f'chance of "{name}"' if shown.effect else f"chance of {name}"
+
+
+def _subtitle(table: Table, shown: Metric) -> str:
+    sentences = [_team_words(table), *distinct(table, "situation")]
+    for bonus in distinct(table, "bonus"):
+        sign = "" if bonus.startswith("-") else "+"
+        sentences.append(f"bonus {sign}{bonus}")
     if shown.is_played:
-        what += ", played out"
-    top = "opponent's score" if across == "opponent" else "difficulty"
-    return f"{title}: {what}, by score and {top}. {caption(table, [shown.name])}"
+        sentences.append("played out, with any retries")
+    return " ".join(f"{capitalised(each)}." for each in sentences if each)
+
+
+def _team_words(table: Table) -> str:
+    team = table["helpers"].iloc[0]
+    count = int(table["helper_count"].iloc[0])
+    if not count:
+        # The rules of a game with no help have no words for a team.
+        return "with no help" if team else ""
+    helpers = f"with {counted(count, 'helper')}"
+    if team == MATCHING:
+        return f"{helpers} of the same score as the one who rolls"
+    scores = set(team.removeprefix("score ").split(", "))
+    if len(scores) == 1 and re.fullmatch(r"-?\d+", score := scores.pop()):
+        return f"{helpers} of score {score}"
+    # A number that stands alone, or first in brackets, is somebody's score.
+    members = re.sub(r"(^|, |\()(-?\d+)(?=[,)]|$)", r"\1score \2", team)
+    return f"{helpers}: {members}"
+
+
+def _caption(table: Table, shown: Metric, rules: Rules, max_attempts: int) -> str:
+    without_the_team = table.drop(columns="helpers").assign(rules=rules_in_words(rules))
+    words = caption(without_the_team, [shown.name])
+    if table["cell"].str.startswith("at least").any():
+        attempts = counted(attempts_allowed(max_attempts), "attempt")
+        return f'"At least" counts only what happens within {attempts}. {words}'
+    return words

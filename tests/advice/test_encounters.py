@@ -148,9 +148,23 @@ def test_the_command_writes_a_table_with_its_caption_once(tmp_path, command):
     line = f"encounter-table {saved(tmp_path, rats()).name} --find counters.rats=0-9 --seed 1 --out t.csv"
     assert command(line, "--vary", "players=1,2", "--success", "easy=90%,50%")[0] == 0
     lines = (tmp_path / "t.csv").read_text("utf-8").splitlines()
-    assert lines[:4] == ["players,easy,50%", "1,2,4", "2,5,7", ",,"] and "at least this chance" in lines[4]
+    found = "Rats at the start"
+    assert lines[:4] == [f"Players,{found}: Easy (90%),{found}: 50%", "1,2,4", "2,5,7", ",,"]
+    assert lines[4] == "Scene: encounter table,," and "at least this chance" in lines[6]
     assert command(line)[0] == 0
-    assert (tmp_path / "t.csv").read_text("utf-8").startswith("easy,fair,deadly")
+    assert (tmp_path / "t.csv").read_text("utf-8").startswith(f"{found}: Easy (95%)")
+
+
+def test_it_prints_no_dotted_key_and_says_once_what_every_row_shares(tmp_path, command):
+    line = f"encounter-table {saved(tmp_path, rats()).name} --find steps.cellar.fight.Rat=0-9 --seed 1"
+    more = "--set only=cellar --vary players=1,2 --vary tracks.hp=2 --set criticals.natural_high=19"
+    text = " ".join(command(f"{line} {more} --trials 200")[1].split())
+    assert text.startswith(
+        "Scene: encounter table The party is taken, in this order, from Vex and Vex 2. Fight: cellar. "
+        "Tracks, hp: 2. Rat count at cellar Players Easy Fair Deadly 95% 80% 50% 1 "
+    )
+    assert "Rules: spacer (criticals, natural high: 19)." in text
+    assert not re.search(r"[_=]|[a-z]\.[a-z]", text)
 
 
 @pytest.mark.parametrize(

@@ -50,9 +50,9 @@ def test_each_ending_writes_its_kind_and_text_stays_text(command, write, tmp_pat
     for ending in ("csv", "xlsx", "md", "html"):
         assert command(f"gm-screen lift --rules house.toml --out screen.{ending}")[0] == 0
     text = {ending: (tmp_path / f"screen.{ending}").read_text("utf-8") for ending in ("csv", "md", "html")}
-    assert "12–13,93%" in text["csv"] and "'=1+1" in text["csv"] and "| 12-13 | 93% |" in text["md"]
-    assert re.search(r">12-13</td>\s*<td[^>]*>93%<", text["html"]) and "<b>" not in text["html"]
+    assert "12–13,93%" in text["csv"] and "'=1+1" in text["csv"] and "| 12–13 | 93% |" in text["md"]
+    assert re.search("12–13</th><td>93%<", text["html"]) and "<b>" not in text["html"]
     cells = [cell for row in openpyxl.load_workbook(tmp_path / "screen.xlsx").active for cell in row]
-    assert {cell.data_type for cell in cells if cell.value} == {"s"} and "12-13" in {
+    assert {cell.data_type for cell in cells if cell.value} == {"s"} and "12–13" in {
         cell.value for cell in cells
     }

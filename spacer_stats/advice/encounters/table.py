@@ -8,16 +8,19 @@ from typing import Any
 from ...base import inputs, limits
 from ...base.errors import SpacerError, shown
 from ...base.files import PathLike
-from ...base.words import counted, first_few, listed, percent
+from ...base.words import counted, first_few, listed, percent, spoken
 from ...base.workers import farmed_out
 from ...questions.play_scene import Manner
-from ...questions.table import NOTE, Table, for_print, table_of
+from ...questions.table import NOTE, Table
 from ...rules import RulesLike
 from ...rules.loading import combinations_of
 from ...scenes.loading import PartyLike, load_scene, probe, require_no_idle_setting
 from ...scenes.scene import Scene
+from ...scenes.titles import capitalised, setting_title
+from ...sweeps.handouts.handout import Heading, Layout
+from ...sweeps.handouts.table import handout_table, rules_in_words, settings_in_words
 from ...sweeps.notes import Noted, notes_of_some, shared_notes
-from ...sweeps.scenes import label_of, without_overrides_of
+from ...sweeps.scenes import without_overrides_of
 from ...sweeps.sweep import setting_column
 from .row import USUAL_TRIALS, Asked, Row, row_of
 
@@ -90,16 +93,68 @@ def encounter_table(
     cells = {
         name: [row.cells[place] for row in rows] for place, name in enumerate(grades)
     }
+    differing = [name for name in varied if len(set(varied[name])) > 1]
+    chances = listed(_grade_words(name, each) for name, each in grades.items())
     sentences = [
-        f"{loaded.name}: the highest {key} that leaves the party at least this chance: "
-        f"{listed(f'{name} {percent(chance)}' for name, chance in grades.items())}.",
+        "Each cell is the highest number that leaves the party at least this chance: "
+        f"{chances}.",
         *_on_the_cells(rows, values),
-        *_notes(changes, rows),
+        *_notes(changes, differing, rows),
         how.note,
-        f"Rules: {loaded.rules.name}. {_method(rows, how)}",
+        f"Rules: {rules_in_words(loaded.rules)}. {_method(rows, how)}",
     ]
-    note = " ".join(filter(None, sentences))
-    return for_print(table_of([], varied, cells, {NOTE: note}))
+    of_rules = loaded.overrides.of_rules  # the caption has these
+    layout = Layout(
+        title=_title(loaded),
+        subtitle=_subtitle(variants, left_out=[key, *differing, *of_rules]),
+        side={name: capitalised(setting_title(name)) for name in differing},
+        across=capitalised(setting_title(key)),
+        top={name: _heading(name, chance) for name, chance in grades.items()},
+        caption=" ".join(filter(None, sentences)),
+    )
+    return handout_table(layout, varied, cells)
+
+
+def _title(scene: Scene) -> str:
+    name = scene.file.name.strip() or scene.path.stem
+    return f"{capitalised(spoken(name))}: encounter table"
+
+
+def _grade_words(grade: str, chance: float) -> str:
+    if grade == percent(chance):
+        return grade
+    return f"{spoken(grade)} {percent(chance)}"
+
+
+def _heading(grade: str, chance: float) -> Heading:
+    if grade == percent(chance):
+        return Heading(grade)
+    return Heading(capitalised(spoken(grade)), below=percent(chance))
+
+
+def _subtitle(variants: list[Scene], left_out: list[str]) -> str:
+    """Who plays, and the settings that are the same in every row."""
+    scene = variants[0]
+    settings = {
+        name: value
+        for name, value in scene.recipe.overrides.items()
+        if name not in left_out
+    }
+    settings.pop("only", None)
+    if scene.file.only and "only" not in left_out:
+        settings = {"only": scene.file.only} | settings
+    sentences = [_party_words(variants), *settings_in_words(settings)]
+    return " ".join(f"{capitalised(each)}." for each in sentences if each)
+
+
+def _party_words(variants: list[Scene]) -> str:
+    parties = [[each.name for each in scene.party] for scene in variants]
+    largest = max(parties, key=len)
+    if not largest or any(each != largest[: len(each)] for each in parties):
+        return ""
+    if all(each == largest for each in parties):
+        return f"for {listed(largest)}"
+    return f"the party is taken, in this order, from {listed(largest)}"
 
 
 def _to_find(find: object) -> tuple[str, list[int]]:
@@ -161,11 +216,13 @@ def _on_the_cells(rows: list[Row], values: list[int]) -> list[str]:
     return sentences
 
 
-def _notes(changes: list[dict[str, Any]], rows: list[Row]) -> list[str]:
-    noted = [
-        Noted(label_of(change), row.notes)
-        for change, row in zip(changes, rows, strict=True)
-    ]
+def _notes(
+    changes: list[dict[str, Any]], differing: list[str], rows: list[Row]
+) -> list[str]:
+    noted = []
+    for change, row in zip(changes, rows, strict=True):
+        label = ", ".join(settings_in_words({name: change[name] for name in differing}))
+        noted.append(Noted(f"({label})", row.notes))
     shared = shared_notes(noted)
     return [*shared, *notes_of_some(noted, shared, has_a_column=False)]
 
