@@ -124,9 +124,11 @@ class Explorer(Panel):
             return str(error)
 
     def _changed(self, control: str, change: dict[str, object]) -> None:
-        if not self._adjusting:
-            self._chosen[self._remembered_as(control)] = change["new"]
-            self._refresh()
+        # With the lock, only the panel's own thread can find it adjusting.
+        with self._lock:
+            if not self._adjusting:
+                self._chosen[self._remembered_as(control)] = change["new"]
+                self._refresh()
 
     def _remembered_as(self, control: str) -> str:
         """An action with a difficulty of its own remembers its own changes to it."""
@@ -136,14 +138,12 @@ class Explorer(Panel):
                 return f"difficulty of {key}"
         return control
 
-    def _refresh(self) -> None:
+    def _make_view(self) -> None:
         self._adjusting = True
         try:
             self._source.reload()
             self._fit_controls(self._source.rules)
             self._redraw()
-        except SpacerError as error:
-            self._show_error(error)
         finally:
             self._adjusting = False
 

@@ -8,14 +8,16 @@ from .. import plots
 from ..advice.nudges import setting
 from ..base.errors import SpacerError
 from ..base.files import PathLike, as_path
-from ..base.words import preformatted, spoken
+from ..base.words import preformatted
 from ..questions.play_scene import Manner
 from ..questions.scene_result import SceneResult
 from ..rules import RulesLike
 from ..rules.models import merged_settings
+from ..scenes.edits import fingerprint
 from ..scenes.keywords import BEST, HABIT
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
+from ..scenes.titles import capitalised, setting_title
 from .widgets import Panel, rules_call
 
 REACH = 10
@@ -24,11 +26,14 @@ Keys = tuple[str, ...]  # the way to a setting in the scene's file
 
 
 def _adjustable(scene: Scene) -> dict[Keys, int]:
-    """Each fixed difficulty, and the start of each counter."""
+    """Each fixed difficulty and count of foes, and the start of each counter."""
     values: dict[Keys, int] = {}
     for name, step in scene.script.steps.items():
         if step.terms and step.terms.fixed_difficulty is not None:
             values["steps", name, "difficulty"] = step.terms.fixed_difficulty
+        for kind, count in (step.table.fight or {}).items():
+            if count.strip().isdecimal():
+                values["steps", name, "fight", kind] = int(count)
     for name, start in scene.file.counters.items():
         values["counters", name] = start
     return values
@@ -56,13 +61,9 @@ class SceneExplorer(Panel):
 
     def _file_state(self) -> object:
         try:
-            scene = self._load()
+            return fingerprint(self._load())
         except SpacerError as error:
             return str(error)
-        # Characters are equal whatever their other cells, such as their dice.
-        people = [*scene.party, *scene.foes.values()]
-        sheets = [(each, each.other_cells) for each in people]
-        return scene.recipe.settings, scene.rules.settings(), sheets
 
     def _fit_controls(self, scene: Scene) -> None:
         """A value that has changed in the file overrules its slider."""
@@ -80,20 +81,24 @@ class SceneExplorer(Panel):
         self._show_controls()
 
     def _add_slider(self, keys: Keys, own_value: int) -> None:
-        name = keys[1]  # of the step or the counter
-        lowest = max(own_value - REACH, 0)
+        lowest = own_value - REACH
+        if keys[2:3] == ("fight",):
+            lowest = max(lowest, 0)  # it counts foes
         slider = self._slider(
-            spoken(name),
+            capitalised(setting_title(keys)),
             value=self._moved.get(keys, own_value),
-            min=min(own_value, lowest),
+            min=lowest,
             max=own_value + REACH,
         )
         slider.observe(partial(self._changed, keys), "value")
         self.controls[".".join(keys)] = slider
 
-    def _changed(self, keys: Keys, change: dict[str, int]) -> None:
-        self._moved[keys] = change["new"]
-        self._refresh()
+    def _changed(self, keys: Keys, change: dict[str, Any]) -> None:
+        with self._lock:
+            # While this waited, a save may have replaced the slider that was moved.
+            if change["owner"] in self.controls.values():
+                self._moved[keys] = change["new"]
+                self._refresh()
 
     def _overrides(self) -> dict[str, Any]:
         overrides: dict[str, Any] = {}
@@ -102,17 +107,12 @@ class SceneExplorer(Panel):
                 overrides = merged_settings(overrides, setting(value, *keys))
         return overrides
 
-    def _refresh(self) -> None:
-        try:
-            scene = self._load()
-            self._fit_controls(scene)
-            overrides = self._overrides()
-            play = self.controls["play"].value
-            run = Manner.quick(seed=1, play=play).result(scene, overrides)
-        except SpacerError as error:
-            self._show_error(error)
-            self.code.value = ""
-            return
+    def _make_view(self) -> None:
+        scene = self._load()
+        self._fit_controls(scene)
+        overrides = self._overrides()
+        play = self.controls["play"].value
+        run = Manner.quick(seed=1, play=play).result(scene, overrides)
         self._show_call(self._call_for(run, overrides))
         lines = list(run.headline)
         if run.best:

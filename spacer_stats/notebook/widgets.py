@@ -1,6 +1,7 @@
 """What both panels need: following a file, and showing text as typed."""
 
 import asyncio
+import threading
 import weakref
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,7 +14,18 @@ from ..plots.frame import Chart, image
 from ..rules import Rules, RulesLike, load_rules
 from ..rules.loading import overrides_between
 
-LABEL_ROOM = {"style": {"description_width": "8em"}}
+LABEL_ROOM = {"style": {"description_width": "10em"}, "layout": {"width": "380px"}}
+STALE = "spacer-stats-stale"
+# The delay keeps a quick redraw from flickering, and a long label takes more lines.
+STYLE = f"""<style>
+.{STALE} {{ opacity: .3; transition: opacity 0s .2s; }}
+.spacer-stats-controls .widget-inline-hbox {{ height: auto; align-items: center; }}
+.spacer-stats-controls .widget-inline-hbox .widget-label {{
+  height: auto; white-space: normal; overflow-wrap: anywhere; line-height: 1.25;
+}}
+</style>"""
+WORKING = "Working…"
+STOPPED = "It was stopped before it had an answer. Move a control to try again."
 
 Widget = Any  # ipywidgets has no types
 
@@ -30,10 +42,16 @@ class Panel:
         """`widgets` is ipywidgets, which only the notebook extra installs."""
         self._widgets = widgets
         self.call = ""
+        # A notebook may hear a control in one thread, and look at the files in another.
+        self._lock = threading.RLock()
+        # What the files held when the view was last made.
+        self._seen: object = None
         # Plain widgets, because an Output widget would swallow an exception.
         self.answer = widgets.HTML()
         self.code = widgets.HTML()
-        self._left = widgets.VBox(layout={"width": "400px"})
+        self.status = widgets.HTML()
+        self._left = widgets.VBox(layout={"width": "480px", "max_width": "100%"})
+        self._left.add_class("spacer-stats-controls")
         self.chart = widgets.Image(
             format="png",
             layout={"width": "460px", "max_width": "100%", "object_fit": "contain"},
@@ -42,7 +60,7 @@ class Panel:
             [self._left, self.chart],
             layout={"flex_flow": "row wrap", "align_items": "flex-start"},
         )
-        self.widget = widgets.VBox([row, self.code])
+        self.widget = widgets.VBox([widgets.HTML(STYLE), row, self.code])
 
     def _slider(self, label: str, **more: int) -> Widget:
         # It redraws when let go, since a redraw for every notch would lag behind.
@@ -54,7 +72,7 @@ class Panel:
         return self._widgets.Dropdown(description=label, options=options, **LABEL_ROOM)
 
     def _show_controls(self) -> None:
-        self._left.children = [*self.controls.values(), self.answer]
+        self._left.children = [*self.controls.values(), self.status, self.answer]
 
     def _show_call(self, lines: list[str]) -> None:
         self.call = "\n".join(lines)
@@ -63,9 +81,20 @@ class Panel:
     def _show_chart(self, chart: Chart) -> None:
         self.chart.value = image(chart, "png", dpi=120)
 
-    def _show_error(self, error: SpacerError) -> None:
-        self.answer.value = preformatted(error)
+    def _show_no_answer(self, why: object) -> None:
+        self.answer.value = preformatted(why)
         self.chart.value = b""
+        self.call = ""
+        self.code.value = ""
+
+    def _show_working(self, is_working: bool) -> None:
+        # A blank keeps the line, so that nothing jumps.
+        self.status.value = WORKING if is_working else "&nbsp;"
+        for widget in (self.answer, self.chart, self.code):
+            if is_working:
+                widget.add_class(STALE)
+            else:
+                widget.remove_class(STALE)
 
     def _ipython_display_(self) -> None:
         from IPython.display import display
@@ -76,24 +105,56 @@ class Panel:
         """What the view rests on, as it now is on disk, or what is wrong with it."""
         raise NotImplementedError
 
-    def _refresh(self) -> None:
+    def _make_view(self) -> None:
         raise NotImplementedError
+
+    def _refresh(self) -> None:
+        """The old view never stands beside the new controls as if it were theirs."""
+        with self._lock:
+            self._show_working(True)
+            try:
+                # This comes first, so that a save during the work is noticed after it.
+                self._seen = self._file_state()
+                self._make_view()
+            except SpacerError as error:
+                self._show_no_answer(error)
+            except BaseException:
+                self._show_no_answer(STOPPED)
+                raise
+            finally:
+                self._show_working(False)
+
+    def _look_at_files(self) -> None:
+        # To wait for a busy panel would hold up the notebook's cells.
+        if not self._lock.acquire(blocking=False):
+            return
+        try:
+            if self._file_state() != self._seen:
+                self._refresh()
+        finally:
+            self._lock.release()
 
     def _start(self) -> None:
         self._refresh()
-        _follow(weakref.ref(self), self._file_state())
+        _look_soon(weakref.ref(self))
 
 
-def _follow(reference: "weakref.ref[Panel]", seen: object) -> None:
+def _look_soon(reference: "weakref.ref[Panel]") -> None:
+    with suppress(RuntimeError):  # outside a notebook there is no loop
+        asyncio.get_running_loop().call_later(1, _follow, reference)
+
+
+def _follow(reference: "weakref.ref[Panel]") -> None:
     """In a notebook, look at the files every second for as long as the panel lives."""
     panel = reference()
     if panel is None:
         return
-    state = panel._file_state()
-    if state != seen:
-        panel._refresh()
-    with suppress(RuntimeError):  # outside a notebook there is no loop
-        asyncio.get_running_loop().call_later(1, _follow, reference, state)
+    try:
+        # The panel says that it was stopped. Raised from here, it would end the kernel.
+        with suppress(KeyboardInterrupt):
+            panel._look_at_files()
+    finally:
+        _look_soon(reference)
 
 
 def rules_call(given: RulesLike) -> str:

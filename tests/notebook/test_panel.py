@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 
 import nbformat
@@ -11,6 +12,8 @@ import pytest
 from playwright.sync_api import expect
 
 import spacer_stats as ss
+from spacer_stats.notebook.widgets import STALE
+from spacer_stats.questions.play_scene import Manner
 from tests.scenes.files import DOOR, chance
 
 
@@ -170,3 +173,75 @@ def test_a_scene_follows_its_sliders_and_its_file(write, capsys):
         assert f"{100 * chance(12):.2f}%" in panel.answer.value
 
     asyncio.run(notebook())
+
+
+FIGHT = """
+extends = "srd5"
+counters = { alarm = 0 }
+characters.Ash = { hp = 1, ac = 10, to_hit = 5, damage = "1" }
+foes.Rat = { hp = 1, ac = 10, to_hit = 0, damage = "1" }
+steps.cellar_door = { action = "strength", difficulty = 5, failure = { do = "alarm += 1" } }
+steps.cellar = { fight = { Rat = 1 }, next = "won" }
+"""
+
+
+def test_a_scenes_sliders_say_what_they_set_and_only_a_count_stops_at_0(write):
+    _, *sliders = ss.explore(write("rats.toml", FIGHT)).controls.values()
+    assert [(each.description, each.min) for each in sliders] == [
+        ("Difficulty at cellar door", -5),
+        ("Rat count at cellar", 0),
+        ("Alarm at the start", -10),
+    ]
+
+
+def test_the_old_figure_is_dimmed_during_the_work_and_gone_after_an_interrupt(write, monkeypatch):
+    panel = ss.explore(write("door.toml", DOOR))
+    during = []
+
+    def dimmed():
+        return [STALE in each._dom_classes for each in (panel.answer, panel.chart, panel.code)]
+
+    def interrupted(*given):
+        during.extend([*dimmed(), panel.status.value])
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Manner, "result", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        panel.controls["steps.door.difficulty"].value = 20
+    assert during == [True, True, True, "Working…"] and not any(dimmed())
+    assert "%" not in panel.answer.value and "stopped" in panel.answer.value
+    assert not panel.chart.value and not panel.call
+
+
+def moving_during_a_refresh(panel, monkeypatch, control, value):
+    """The user moves a control, in another thread, while the panel takes in a save."""
+    moved = threading.Event()
+    user = threading.Thread(target=setattr, args=[control, "value", value])
+    original = panel._fit_controls
+
+    def slow(*given):
+        if not moved.is_set():
+            moved.set()
+            user.start()
+            user.join(0.1)  # it has to wait for the refresh, so this runs out
+        return original(*given)
+
+    monkeypatch.setattr(panel, "_fit_controls", slow)
+    panel._look_at_files()
+    user.join()
+
+
+def test_a_control_that_moves_while_a_save_is_taken_in_is_heeded(write, monkeypatch):
+    panel = ss.explore(write("house.toml", 'extends = "spacer"'))
+    write("house.toml", 'extends = "spacer"\nmodifiers.14 = 4')
+    moving_during_a_refresh(panel, monkeypatch, panel.controls["difficulty"], 19)
+    assert panel.controls["difficulty"].value == 19
+    assert "difficulty 19" in panel.answer.value and " 30%" in panel.answer.value
+
+
+def test_a_slider_that_a_save_has_replaced_is_not_heeded(write, monkeypatch):
+    panel = ss.explore(write("door.toml", DOOR))
+    write("door.toml", DOOR.replace("15", "12"))
+    moving_during_a_refresh(panel, monkeypatch, panel.controls["steps.door.difficulty"], 20)
+    assert panel.controls["steps.door.difficulty"].value == 12
+    assert f"{100 * chance(12):.2f}%" in panel.answer.value
