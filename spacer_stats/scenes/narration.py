@@ -1,10 +1,13 @@
 """The lines of a story so far, and the words that its steps and its fights share."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ..base.words import spoken
+from ..base.words import listed, spoken
 from ..engines.runs import NOBODY, TOTAL, Column, Runs, Values
 from .names import Names
+from .titles import capitalised
 from .values import Who
 
 
@@ -17,19 +20,47 @@ def who_in(who: Who, run: Runs) -> int:
     return who if isinstance(who, int) else number_in(run[who])
 
 
+class _Shift(NamedTuple):
+    """What some changes in a row have done to one value. A counter has no `owner`."""
+
+    owner: str
+    before: int
+    after: int
+
+
 class Narration:
-    """`names` are those of the step in hand, which may have foes."""
+    """`names` are those of the step in hand, which may have foes.
+
+    Changes wait until there is something else to say. Then each value is told once,
+    and not at all if it is back where it was.
+    """
 
     def __init__(self, names: Names) -> None:
         self.names = names
-        self.lines: list[str] = []
+        # The lines of each visit to a step, with its heading first.
+        self.visits: list[list[str]] = []
+        self.untold: dict[Column, _Shift] = {}
         outs = map(names.out, range(len(names.party)))
         self._is_out = [bool(out.value(names.starting)) for out in outs]
 
+    @property
+    def lines(self) -> list[str]:
+        """Those of the visit in hand."""
+        return self.visits[-1]
+
+    def enter(self, heading: str) -> None:
+        self.tell_changes()
+        self.visits.append([heading])
+
     def begin(self, line: str) -> None:
+        self.tell_changes()
         self.lines.append(line)
 
     def add(self, words: str) -> None:
+        self.tell_changes()
+        self._extend(words)
+
+    def _extend(self, words: str) -> None:
         space = " " if self.lines[-1].strip() else ""
         self.lines[-1] += space + words
 
@@ -44,16 +75,39 @@ class Narration:
         foes = [bool(number_in(names.out(who).value(run))) for who in names.foes_places]
         self._is_out = self._is_out[: len(names.party)] + foes
 
-    def change_words(self, column: Column, before: int, after: int) -> str:
-        if column.kind == TOTAL:
-            return f"{spoken(column.name).capitalize()}: {after - before}."
-        label = column.name
-        if column.who != NOBODY:
-            label = f"{self.names.titles[column.who]}'s {label}"
-        label = spoken(label[0].upper() + label[1:])
-        if before == after:
-            return f"{label} stays at {after}."
-        return f"{label} goes from {before} to {after}."
+    def changed(self, column: Column, before: int, after: int) -> None:
+        owner = "" if column.who == NOBODY else self.names.titles[column.who]
+        first = self.untold.get(column, _Shift(owner, before, after))
+        self.untold[column] = first._replace(after=after)
+
+    def tell_changes(self) -> None:
+        for words in self.take_changes():
+            self._extend(f"{capitalised(words)}.")
+
+    def take_changes(self) -> list[str]:
+        """Such as "Vex's hp -8, now 4". Those who have changed alike share one."""
+        owners: dict[tuple[str, bool], list[str]] = {}
+        for column, (owner, before, after) in self.untold.items():
+            if before == after:
+                continue
+            name = spoken(column.name)
+            if column.kind == TOTAL:
+                words = f"{name}: {after - before}"
+                owner = ""
+            else:
+                words = f"{name} {after - before:+}, now {after}"
+            owners.setdefault((words, bool(owner)), []).append(owner)
+        self.untold = {}
+
+        phrases = []
+        for (words, is_owned), names in owners.items():
+            if not is_owned:
+                phrases += [words] * len(names)
+            elif len(names) == 1:
+                phrases.append(f"{names[0]}'s {words}")
+            else:
+                phrases.append(f"{words}, for {listed(names)}")
+        return phrases
 
     def who_has_fallen(self, run: Runs) -> list[str]:
         """A sentence for each who has gone out, or got up, since the last call."""

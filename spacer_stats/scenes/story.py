@@ -46,7 +46,7 @@ from .values import FRAMES
 
 # How the line starts that tells what a round did to one lead.
 ONE_LEADS_LINE = "    "
-NO_ROLL = "no roll is needed, so it is a"
+NO_ROLL = "no roll needed"
 
 
 def story(
@@ -65,8 +65,20 @@ def story(
         ending = teller.ending(last, frames=number_in(run[FRAMES]))
     else:
         ending = f"It is still going after {counted(max_attempts, 'attempt')}."
-    lines = [line for line in teller.lines if not _says_nothing(line)]
-    return "\n".join([f"{scene.name}, seed {seed}", *lines, ending])
+    teller.narration.tell_changes()
+    lines = [f"{scene.name}, seed {seed}"]
+    for visit in teller.narration.visits:
+        lines += _lines_of(visit)
+    return "\n".join([*lines, ending])
+
+
+def _lines_of(visit: list[str]) -> list[str]:
+    """A step where nothing happened has none, and one with little to tell has one."""
+    heading, *others = visit
+    told = [line for line in others if not _says_nothing(line)]
+    if heading.endswith(":") and len(told) <= 1:
+        return [f"{heading} {line.strip()}" for line in told]
+    return [heading, *told]
 
 
 def _says_nothing(line: str) -> bool:
@@ -84,7 +96,9 @@ class Teller:
         self.names = scene.script.names
         self.is_habit = is_habit
         self.narration = Narration(self.names)
-        self.lines = self.narration.lines
+        self._visited: set[str] = set()
+        # Whether an attempt at the step in hand takes any frames.
+        self._takes_time = False
         # While a fight is on.
         self._log: Log | None = None
         self._rules = scene.rules
@@ -105,13 +119,13 @@ class Teller:
                 self._first_stands(degree)
             case Chosen(StepQuestion() as question, Choice() as choice):
                 self._chosen(choice, who_in(question.lead, run))
-            case Acts(lead):
-                self._acts(who_in(lead, run))
+            case Acts():
+                self._acts()
             case Trying():
                 self._trying(event, run)
             case Saves(effect, difficulty):
                 self._saves(effect, difficulty)
-            case RowApplies(step, lead):
+            case RowApplies(step, lead) if step.terms:
                 self._row(step, who_in(lead, run))
             case Changed(change, new):
                 self._changed(change, new, run)
@@ -121,7 +135,7 @@ class Teller:
     def rolled(self, dice: str, degree: int) -> None:
         if self._roller is not None:
             self._degrees[self._roller] = degree
-        self._add(f"{dice} {self._rules.degree_title(DEGREES[degree])}.")
+        self._add(f"({dice}): {self._rules.degree_title(DEGREES[degree])}.")
 
     def ending(self, end: End, frames: int) -> str:
         words = f"The ending is {spoken(end.ending)}"
@@ -137,9 +151,9 @@ class Teller:
         self.narration.add(words)
 
     def _showed(self, degree: int, total: int, run: Runs) -> None:
-        dice = f"a total of {total} and a margin of {number_in(run[MARGIN]):+}, for a"
+        dice = f"total {total}, margin {number_in(run[MARGIN]):+}"
         if self._rules.base_die.terms:
-            dice = f"a natural {number_in(run[NATURAL])}, {dice}"
+            dice = f"natural {number_in(run[NATURAL])}, {dice}"
         self.rolled(dice if number_in(run[IS_ROLLED]) else NO_ROLL, degree)
 
     def _first_stands(self, degree: int) -> None:
@@ -149,42 +163,53 @@ class Teller:
 
     def _entered(self, step: Step, run: Runs) -> None:
         field = self.scene.script.fields.get(step.name)
+        self._takes_time = bool(step.frames)
         self._log = Log(field, self.narration) if field else None
         self.narration.meet(self.names, run)
-        title = spoken(step.name).capitalize()
-        self.lines.append(f"{title}: {step.table.text}".rstrip())
+        self.narration.enter(f"{spoken(step.name).capitalize()}:")
+        # What is the same at every visit is told only at the first.
+        if step.name not in self._visited:
+            self._visited.add(step.name)
+            self._introduce(step)
+
+    def _introduce(self, step: Step) -> None:
+        self.narration.add_text(step.table.text)
         if step.choices and self.is_habit:
-            self._add("The players take the first choice that is open.")
+            self._add("Here the players always take the first choice that is open.")
         elif step.choices:
-            self._add("The players take the best choice.")
+            self._add("Here the players always take the best choice.")
 
     def _chosen(self, choice: Choice, lead: int) -> None:
         if choice.told:
             who = "The party" if lead == NOBODY else self.names.members[lead]
-            self.lines.append(f"  {who} {choice.told}.")
+            self.narration.begin(f"  {who} {choice.told}.")
 
-    def _acts(self, lead: int) -> None:
-        self._degrees[lead] = PLAIN_SUCCESS
-        if lead == NOBODY:
-            self.lines.append("  No check.")
-        else:
-            self.lines.append(f"  {self.names.members[lead]}, with no check.")
+    def _acts(self) -> None:
+        """With no roll there are only changes to tell, and everyone's share a line."""
+        has_only_a_heading = len(self.narration.lines) == 1
+        if has_only_a_heading:
+            self.narration.begin("  Time passes." if self._takes_time else "  ")
 
     def _saves(self, effect: str, difficulty: int) -> None:
         self._roller = None
-        self._add(f"A save against {spoken(effect)}, at difficulty {difficulty}:")
+        self._add(f"A save against {spoken(effect)}, at difficulty {difficulty}")
 
     def _trying(self, event: Trying, run: Runs) -> None:
         members = self.names.members
         lead = who_in(event.lead, run)
         self._roller = lead
         self._rules = event.step.rules
+        helpers = run[CREW].helpers if event.step.helpers else ()
+        helped = ""
+        if helpers:
+            helped = f", helped by {listed(members[who] for who in helpers)},"
         if lead == NOBODY:
             words = "A roll"
         elif event.step.action_key:
-            words = f"{members[lead]} tries {self._rules.title(event.step.action_key)}"
+            action = self._rules.title(event.step.action_key)
+            words = f"{members[lead]}{helped} tries {action}"
         else:
-            words = f"A roll for {members[lead]}"
+            words = f"A roll for {members[lead]}{helped}"
         if event.step.terms and event.step.terms.difficulty:
             words += f" at difficulty {number_in(run[DIFFICULTY])}"
         else:
@@ -192,14 +217,11 @@ class Teller:
         harder_by = number_in(event.harder_by.value(run))
         if harder_by:
             words += f", now {abs(harder_by)} {'harder' if harder_by > 0 else 'easier'}"
-        helpers = run[CREW].helpers if event.step.helpers else ()
-        if helpers:
-            words += f", helped by {listed(members[who] for who in helpers)}"
-        self.lines.append(f"  {words}:")
+        self.narration.begin(f"  {words}")
 
     def _row(self, step: Step, lead: int) -> None:
         if step.who == TOGETHER:
-            self.lines.append(f"{ONE_LEADS_LINE}{self.names.members[lead]}:")
+            self.narration.begin(f"{ONE_LEADS_LINE}{self.names.members[lead]}:")
         self.narration.add_text(step.text_of(self._degrees[lead]))
 
     def _changed(self, change: Change, after: int, run: Runs) -> None:
@@ -209,11 +231,13 @@ class Teller:
         (settled,) = run.by_roles()
         column = settled.column_of(change.target)
         before = number_in(run[column])
-        self._add(self.narration.change_words(column, before, after))
+        self.narration.changed(column, before, after)
 
     def _standing(self, run: Runs) -> None:
         sentences = self.narration.who_has_fallen(run)
-        if sentences and not self._log and self.lines[-1].startswith(ONE_LEADS_LINE):
+        if not sentences:
+            return
+        if not self._log and self.narration.lines[-1].startswith(ONE_LEADS_LINE):
             self.narration.begin("  ")
         for each in sentences:
             self._add(each)
@@ -237,7 +261,7 @@ class ToldRun(RolledRuns):
             dice = NO_ROLL
             degree = PLAIN_SUCCESS
         elif attempt.contest.is_group:
-            dice = "everyone rolls, for a"
+            dice = "everyone rolls"
             untold = RolledRuns(self.trials, self.rows, {})
             ((degree, _),) = untold.by_degree(attempt, 0, tuple(EVERY_DEGREE))
         else:
@@ -255,7 +279,7 @@ def _rolled_in_the_open(attempt: Attempt, bits: Bits) -> tuple[str, int]:
     total = natural + number_in(others.roll(bits, 1)) + others.lowest + roll.flat
     kinds = natural_kinds(natural, contest.naturals)
     degree = number_in(degrees_of(reaches(total, kinds, contest.slack), attempt.needed))
-    margin = f"a margin of {number_in(total) - attempt.needed:+}, for a"
+    margin = f"margin {number_in(total) - attempt.needed:+}"
     if roll.base.dice.terms:
-        return f"a natural {number_in(natural)} and {margin}", degree
+        return f"natural {number_in(natural)}, {margin}", degree
     return margin, degree

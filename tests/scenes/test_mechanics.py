@@ -57,7 +57,7 @@ def test_best_play_keeps_its_point_for_the_roll_that_matters(tmp_path, who, tria
         ["At first, hold back."],
         approx(0.75),
     )
-    assert "Second:\n  Vex pushes. Vex's grit goes from 1 to 0.\n  Vex tries" in run.story(1)
+    assert "Second:\n  Vex pushes. Vex's grit -1, now 0.\n  Vex tries" in run.story(1)
 
 
 @pytest.mark.parametrize("who", ["Vex", "random", "together"])
@@ -78,4 +78,4 @@ def test_a_payment_has_no_bearing_on_the_check_that_it_pays_for(tmp_path, who, t
         run = ss.play_scene(saved(tmp_path, whole), play=play, trials=trials, seed=1)
         # d20 + 4 + 5 against 16.
         assert is_near(run.success, 0.7, trials)
-        assert "at difficulty 16:" in run.story(1)
+        assert "at difficulty 16 (" in run.story(1)

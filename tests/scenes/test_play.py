@@ -141,10 +141,12 @@ def test_generated_scenes_agree_with_the_plain_interpreter(tmp_path_factory, sce
 
 def assert_is_a_true_story(story, values, stopped):
     """Its changes follow on from each other, and lead to an ending that can happen with those values."""
-    for label, before, after in re.findall(r"((?:\w+'s )?\w+) goes from (-?\d+) to (-?\d+)\.", story):
-        key = label.replace("'s ", ".") if "'s" in label else label.lower()
-        assert values[key] == int(before), story
-        values[key] = int(after)
+    change = r"(?:(\w+)'s )?(\w+) ([+-]\d+), now (-?\d+)(?:, for ([\w, ]+))?\."
+    for owner, name, by, after, owners in re.findall(change, story):
+        for who in re.split(", | and ", owner or owners):
+            key = f"{who}.{name.lower()}".lstrip(".")
+            assert values[key] + int(by) == int(after), story
+            values[key] = int(after)
     ending = re.search(r"The ending is ([a-z ]+)", story)
     told = {key: value for key, value in values.items() if key not in ("frames", "reached")}
     assert any(

@@ -12,6 +12,7 @@ from ...engines.program.nodes import IS_ROLLED
 from ...engines.runs import Column, Runs
 from ..choices import Choice, StepQuestion
 from ..events import FirstStands, Showed
+from ..extending import moves_of_the_bases
 from ..move_schema import STOPPED, TAKEN
 from ..narration import Narration, number_in, who_in
 from .field import Field
@@ -40,8 +41,6 @@ class Log:
         self._use: Uses | None = None
         # The use that a reaction has broken into.
         self._hit: Uses | None = None
-        # What a move's `do` has changed, which is told after its result.
-        self._costs: list[str] = []
         self._is_preparing = False
         # The line as it stood just after a hit, when its harm can still join on.
         self._after_a_hit = ""
@@ -54,6 +53,7 @@ class Log:
             case TurnBegins():
                 self.narration.begin("    ")
             case Prepares():
+                self.narration.tell_changes()
                 self._is_preparing = True
             case Uses():
                 self._uses(event, run)
@@ -84,6 +84,8 @@ class Log:
         self.narration.begin(f"  Round {number}")
 
     def _uses(self, use: Uses, run: Runs) -> None:
+        # What the move's `do` has changed is told beside its name.
+        costs = self.narration.take_changes() if self._is_preparing else []
         self._is_preparing = False
         if use.move.is_a_reaction:
             self._hit = self._use
@@ -91,15 +93,17 @@ class Log:
         mover = who_in(use.mover, run)
         target = who_in(use.target, run)
         name = spoken(use.move.name)
-        is_a_verb = name.isalpha() and not use.move.is_a_reaction
+        on_whom = [] if target == mover else [self.names.titles[target]]
         words = [self.names.titles[mover]]
         if use.move.is_a_reaction:
             words.append(f"reacts with {name}")
+        elif use.move.name in moves_of_the_bases():
+            # Only these are known to be verbs. A designer's may be "breath" or "axe".
+            words += [f"{name}s", *on_whom]
         else:
-            words.append(_as_they_do(name) if is_a_verb else f"uses {name}")
-            if target != mover:
-                words += [] if is_a_verb else ["on"]
-                words.append(self.names.titles[target])
+            words += [f"uses {name}", *(f"on {each}" for each in on_whom)]
+        if costs:
+            words.append(f"({'; '.join(costs)})")
         self.narration.add(" ".join(words) + (":" if use.move.terms else "."))
 
     def _showed(self, degree: int, total: int, run: Runs) -> None:
@@ -126,16 +130,14 @@ class Log:
             which = f" {spoken(column.name)}" if len(self._vital_tracks) > 1 else ""
             harm = f" for {before - after}{which}, leaving {after}."
             narration.lines[-1] = narration.lines[-1].removesuffix(".") + harm
-        elif after == before:
-            return
-        elif self._is_preparing:
-            self._costs.append(narration.change_words(column, before, after))
         else:
-            narration.add(narration.change_words(column, before, after))
+            narration.changed(column, before, after)
 
     def _is_harm(self, column: Column, run: Runs) -> bool:
         """Whether a hit has just been told, and this keeps its target up."""
         if self._is_preparing or self.narration.lines[-1] != self._after_a_hit:
+            return False
+        if column in self.narration.untold:
             return False
         assert self._use
         target = who_in(self._use.target, run)
@@ -150,9 +152,6 @@ class Log:
 
     def _says(self, text: str) -> None:
         self.narration.add_text(text)
-        for cost in self._costs:
-            self.narration.add(cost)
-        self._costs = []
         self._after_a_hit = ""
 
     def _resumes(self, what: str | None, run: Runs) -> None:
@@ -163,12 +162,3 @@ class Log:
             reactor = self.names.titles[who_in(self._use.mover, run)]
             self.narration.add(f"{reactor} takes the hit.")
         self._use = self._hit
-
-
-def _as_they_do(verb: str) -> str:
-    """As in "she shoots", "she patches" and "she rallies"."""
-    if verb.endswith(("s", "x", "z", "ch", "sh", "o")):
-        return f"{verb}es"
-    if verb.endswith("y") and verb[-2:-1] not in "aeiou":
-        return f"{verb[:-1]}ies"
-    return f"{verb}s"
