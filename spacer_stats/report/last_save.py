@@ -141,8 +141,10 @@ class Move(NamedTuple):
                 f"The {self.title} was {was} and is now {now}. "
                 "These are sampled, and any difference could be luck."
             )
-        verb = "rose" if self.new.chance > self.old.chance else "fell"
-        words = f"The {self.title} {verb} from {was} to {now}."
+        if self.new.chance > self.old.chance:
+            words = f"The {self.title} rose from {was} to {now}."
+        else:
+            words = f"The {self.title} fell from {was} to {now}."
         if is_sampled:
             words += " These are sampled, but that is more than luck."
         return words

@@ -2,15 +2,12 @@
 
 import html
 import re
-from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect
 
 import spacer_stats as ss
 from spacer_stats.report import live
 from spacer_stats.report.last_save import change_in_words
-from spacer_stats.report.server import serving
 from tests import oracle
 from tests.scenes.files import DOOR, chance
 
@@ -101,13 +98,3 @@ def test_when_success_stands_still_the_figure_that_moved_is_named(write):
         "The chance of success is still 0%. "
         f"The chance that it ends as success fell from {percent(chance())} to {percent(chance(20))}."
     )
-
-
-def test_the_page_follows_again_after_a_restart_on_its_port(browser):
-    page = browser.new_page()
-    with serving(live.LivePage("first.toml"), 0) as address:
-        page.goto(address)
-    expect(page.locator("main")).to_contain_text("has stopped", timeout=30_000)
-    with serving(live.LivePage("second.toml"), urlsplit(address).port):
-        expect(page.locator("h1")).to_have_text("second.toml", timeout=30_000)
-        expect(page.locator("main")).not_to_contain_text("has stopped")

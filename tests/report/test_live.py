@@ -3,10 +3,13 @@ import signal
 import subprocess
 import sys
 from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
+from spacer_stats.report.live import LivePage
+from spacer_stats.report.server import serving
 from tests.reading import NASTY
 from tests.scenes.files import DOOR, chance
 
@@ -80,4 +83,14 @@ def test_a_save_reaches_the_page_and_nothing_else_is_served(browser, address, wr
         405,
         400,
     ]
+    assert_follows_again_after_a_restart(page)
     page.close()
+
+
+def assert_follows_again_after_a_restart(page):
+    with serving(LivePage("first.toml"), 0) as address:
+        page.goto(address)
+    expect(page.locator("main")).to_contain_text("has stopped", timeout=30_000)
+    with serving(LivePage("second.toml"), urlsplit(address).port):
+        expect(page.locator("h1")).to_have_text("second.toml", timeout=30_000)
+        expect(page.locator("main")).not_to_contain_text("has stopped")
