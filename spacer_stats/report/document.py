@@ -21,6 +21,8 @@ from ..base.words import counted, printable
 from ..engines.sampling import Sampling
 from ..plots import frame
 from ..rules import RulesLike, load_rules
+from ..sweeps.handouts.handout import handout_of
+from ..sweeps.handouts.page import CSS, as_html
 from ..sweeps.saving import csv_bytes
 from .captions import with_the_method_once
 from .cards import Card, Picture
@@ -38,6 +40,7 @@ PAGES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+PAGES.globals["handout_css"] = Markup(CSS)
 # The sliders of a page may have half a million numbers.
 PAGES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
@@ -225,6 +228,9 @@ class Report:
         `columns` picks those to show, and `chances` names more to show as percentages.
         """
         file = self._store(table, name)
+        handout = handout_of(table)
+        if handout and columns is None:
+            return self._add("handout", file=file, html=Markup(as_html(handout)))
         parts = table_block(self.tables[file], columns, chances)
         return self._add("table", file=file, **parts)
 
