@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 WORKBOOK_ROWS = 2**20 - 1
 SHEET = "table"
+# The column of a GM screen that holds runs of scores.
+SCORES = "scores"
 PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -83,13 +85,12 @@ def _handout_csv(handout: "Handout") -> bytes:
 
 
 def csv_bytes(table: "pd.DataFrame") -> bytes:
-    from .handouts.handout import handout_of
-
-    handout = handout_of(table)
-    if handout:
-        return _handout_csv(handout)
+    """Every column under its own name, as a program would want it."""
     headings = [safe_cell(heading) for heading in table.columns]
     safe = _with_texts(table, safe_cell).set_axis(headings, axis="columns")
+    if SCORES in safe:
+        # A spreadsheet would take 12-13 for a date, but not with a dash.
+        safe[SCORES] = safe[SCORES].replace(r"^(\d+)-(\d+)$", r"\1–\2", regex=True)
     return spreadsheet_bytes(safe.to_csv(index=False, lineterminator="\n"))
 
 

@@ -23,10 +23,10 @@ from .grid import AnyScores
 from .handouts.handout import Heading, Layout
 from .handouts.table import handout_table, rules_in_words
 from .measure import Columns
+from .saving import SCORES
 from .sweep import sweep
 
 MOST_COLUMNS = 7
-SCORES = "scores"
 # A sweep's columns of which a screen has one value, and what its top may be.
 ONE_VALUE = ("situation", "helpers", "helper_count", "bonus")
 ACROSS = {"difficulty": "Difficulty", "opponent": "Opponent's score"}

@@ -96,6 +96,7 @@ def test_no_link_is_dead_and_each_table_downloads_as_it_stands_beside_the_page(b
     assert {"curves.csv", "findings.csv", "by-difficulty.csv", "lift-played-out.csv", "ladder.csv"} <= set(
         files
     )
+    assert files["gm-screen.csv"].decode("utf-8-sig").startswith("scores,5,10 (green),")
     with page.expect_download() as download:
         page.get_by_text("curves.csv").click()
     row = pd.read_csv(download.value.path()).query(
