@@ -8,15 +8,13 @@ from ..base.errors import SpacerError
 from ..base.files import as_path
 from ..chance.distribution import Distribution
 from ..chance.intervals import LUCK, around_chance
-from ..chance.metrics import ATTEMPTS, AVERAGE, Metric
+from ..chance.metrics import ATTEMPTS, AVERAGE, OF_EFFECT, OF_VALUE, Metric
 from ..checks.consequences import MAX_ATTEMPTS
 from ..rules import Rules
 from ..rules.loading import are_one_game, laid_over, leaves, written
 from ..scenes.keywords import BEST
 from ..sweeps.means import (
     ERROR_OF,
-    OF_EFFECT,
-    OF_VALUE,
     Mean,
     mean_changes,
     mean_with_error,
@@ -176,7 +174,7 @@ class WatchedScene(NamedTuple):
     @property
     def notes(self) -> list[str]:
         scenario = scene_scenario(self.watch)
-        return [f"{scenario}: {note}" for note in self.result.notes]
+        return [f"{scenario.words}: {note}" for note in self.result.notes]
 
     def means(self) -> Figures:
         return self._as_figures(means_of(self.result))

@@ -9,6 +9,12 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 # A way to write a figure with so many decimals: number, percent or points.
 Show = Callable[[float, int], str]
 
+ALMOST_NOTHING = "almost 0"
+# What a result says of the ranges beside its sampled figures.
+IN_BRACKETS = "A true figure is within its brackets 19 times in 20."
+# The first word of such a key only says where in a file its name stands.
+NAMED_PARTS = ("actions", "characters", "counters", "foes", "moves", "steps", "tracks")
+
 CONTROL_CHARACTERS = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
@@ -28,11 +34,11 @@ def number(value: float, decimals: int = 2) -> str:
     """So many decimals at most, but a small value keeps two significant digits."""
     if not math.isfinite(value):
         return str(value)
+    if 0 < abs(value) < 10 ** -max(decimals, 6):
+        return ALMOST_NOTHING
     if value:
         place_of_first_digit = -math.floor(math.log10(abs(value)))
         decimals = max(decimals, place_of_first_digit + 1)
-    if 0 < abs(value) < 1e-4:
-        return f"{float(rounded(value, decimals)):.1e}"
     text = f"{rounded(value, decimals):,f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
@@ -68,8 +74,17 @@ def apart(
 
 def points(change: float, decimals: int = 2) -> str:
     """A change in a chance, in percentage points."""
-    sign = "+" if change > 0 else ""
-    return f"{sign}{number(100 * change, decimals)} points"
+    return f"{signed(100 * change, decimals)} points"
+
+
+def size_in_points(size: float, decimals: int = 2) -> str:
+    """How far a chance moves, whichever way."""
+    return f"{number(100 * size, decimals)} points"
+
+
+def signed(change: float, decimals: int = 2) -> str:
+    text = number(change, decimals)
+    return f"+{text}" if change > 0 and text != ALMOST_NOTHING else text
 
 
 def counted(count: int, noun: str) -> str:
@@ -92,6 +107,29 @@ def first_few(items: Sequence[object], most: int = 20) -> str:
 
 def spoken(name: str) -> str:
     return name.replace("_", " ")
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the capitals of names alone."""
+    return text[:1].upper() + text[1:]
+
+
+def spoken_setting(key: str) -> str:
+    """A dotted key within a line, such as "door: difficulty"."""
+    first, *rest = spoken(key).split(".")
+    if not rest:
+        return first
+    if first == "modifiers":
+        return f"modifier at score {rest[0]}"
+    says_it_again = first == "assistance" and "helper" in rest[-1]
+    if first in NAMED_PARTS or says_it_again:
+        first, *rest = rest
+    return f"{first}: {' '.join(rest)}" if rest else first
+
+
+def setting_title(key: str) -> str:
+    """A dotted key as the title of a column, an axis or a slider."""
+    return capitalised(spoken_setting(key))
 
 
 def printable(text: str) -> str:

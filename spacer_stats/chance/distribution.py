@@ -178,10 +178,10 @@ class Distribution(Readable):
         summary = f"{self.name}: {self.mean_words}"
         if self.trials:
             low, high = map(self._mean_digits, self.interval())
-            summary += f" (95% interval {low} to {high})"
+            summary += f" (very likely {low} to {high})"
         summary += f", {self.range_words}"
         if self.cut_off:
-            summary += "; cut off at max_attempts, so these are the values so far"
+            summary += "; the attempts were cut off, so these are the values so far"
         lines = [summary]
         if 1 < len(self.values) <= MOST_VALUES_LISTED:
             for value, chance in zip(self.values, self.chances, strict=True):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..base.words import number, percent, points, spoken
+from ..base.words import capitalised, number, percent, points, spoken
 from .curves import ON_CURVE
 
 # The units.
@@ -12,6 +12,11 @@ POINTS = "points"  # a change in a chance
 AVERAGE = "average"
 DIFFICULTY = "difficulty"
 SETTING = "setting"  # no figure, but a column with a setting's values, as an axis
+
+# How the name of a scene's average starts, since a counter may share a name with an
+# ending or an effect. Baselines store these words.
+OF_VALUE = "mean of "
+OF_EFFECT = "mean of the effect "
 
 # Two chances closer than this differ only by rounding error.
 ROUNDING = 1e-12
@@ -29,7 +34,7 @@ class Metric(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.heading or spoken(self.name).capitalize()
+        return self.heading or capitalised(spoken(self.name))
 
     @property
     def is_percentage(self) -> bool:
@@ -64,7 +69,7 @@ CHANCES: tuple[Metric, ...] = (
 )
 
 SUCCEEDED = Metric(
-    "succeeded", more_is_better=True, is_played=True, heading="At least one success"
+    "succeeded", more_is_better=True, is_played=True, heading="Succeeded on any try"
 )
 UNRESOLVED = Metric("unresolved", is_played=True)
 ATTEMPTS = Metric("attempts", AVERAGE, is_played=True)

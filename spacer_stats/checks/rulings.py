@@ -3,6 +3,8 @@
 A ruling says how we settle something that a rulebook may leave open.
 """
 
+import re
+
 from ..base.words import counted, listed, spoken
 from ..chance.degrees import CRITICALS
 from ..rules import Rules
@@ -84,6 +86,16 @@ def crit_reading(rules: Rules) -> str:
     return reading
 
 
+def reading_words(stored: str) -> str:
+    """A crit reading as a table has it, or a scene's several, for a caption."""
+    readings = re.split(r"; (?=none|margins )|(?<=none); ", stored)
+    words = [each.replace("margins off/off", "no margins") for each in readings]
+    first, *others = sorted(words, key=lambda each: each != "none")
+    if not others:
+        return first
+    return f"in some rolls, {first}; in others, {'; in others, '.join(others)}"
+
+
 def every_crit_reading(rules: Rules) -> str:
     """The general reading, with that of each action that has its own."""
     general = crit_reading(rules)
@@ -93,10 +105,10 @@ def every_crit_reading(rules: Rules) -> str:
     exceptions = []
     for title, reading in by_title.items():
         if reading != general:
-            exceptions.append(f"in {title}, {reading}")
+            exceptions.append(f"in {title}, {reading_words(reading)}")
     if not exceptions:
-        return general
-    return f"{general} ({'; '.join(exceptions)})"
+        return reading_words(general)
+    return f"{reading_words(general)} ({'; '.join(exceptions)})"
 
 
 def criticals_ruling(rules: Rules) -> str:

@@ -5,14 +5,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..chance.distribution import Distribution
 from ..chance.intervals import LUCK
-from ..chance.metrics import FRAMES
+from ..chance.metrics import FRAMES, OF_EFFECT, OF_VALUE
 
 if TYPE_CHECKING:
     from ..questions.scene_result import SceneResult
 
-# Baselines store these words. A counter may share a name with an ending or an effect.
-OF_VALUE = "mean of "
-OF_EFFECT = "mean of the effect "
+# Baselines store these words.
 ERROR_OF = "standard error of the "
 
 

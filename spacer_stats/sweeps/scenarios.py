@@ -7,26 +7,29 @@ from typing import NamedTuple
 
 from ..base import limits
 from ..base.inputs import looks_like_number, plain_name
-from ..base.words import apart, counted, number, percent, points, spoken
+from ..base.words import apart, counted, number, percent, points, signed
 from ..chance.metrics import (
     AVERAGE,
     CHANCE,
     CURVE,
     FRAMES,
     HELP_GAIN,
+    OF_VALUE,
     PLAYED,
     ROUNDING,
     UNRESOLVED,
     Metric,
     merged,
 )
+from ..chance.titles import figure_words, question_words, title_of
 from ..checks.consequences import MAX_ATTEMPTS, effect_metrics
 from ..rules import Rules
 from .grid import Lineup
-from .means import ERROR_OF, OF_VALUE
+from .means import ERROR_OF
 from .measure import measure
 
 SHIFT_HEADER = ["scenario", "figure", "old", "new", "change"]
+SHIFT_TITLES = [title_of(name) for name in SHIFT_HEADER]
 # With more than this unresolved, a played-out figure is only what has happened so far.
 CUT_OFF = 1e-9
 # A scenario whose action starts with this is a scene's.
@@ -64,6 +67,11 @@ class Scenario(NamedTuple):
             words.append(f"against {self.opponent}")
         words.append(self.situation)
         return ", ".join(word for word in words if word)
+
+    @property
+    def words(self) -> str:
+        """For a reader. Its `str` is what a table's column holds."""
+        return question_words(str(self))
 
     def _helper_words(self) -> str:
         if self.helper_count == "0":
@@ -107,15 +115,14 @@ class Shift(NamedTuple):
             old += " so far"
         if is_new_cut_off:
             new += " so far"
-        title = titles.get(self.metric, spoken(self.metric))
-        return [str(self.scenario), title, old, new, self._change_words()]
+        title = titles.get(self.metric, figure_words(self.metric))
+        if not self.is_chance:
+            title += " (average)"
+        return [self.scenario.words, title, old, new, self._change_words()]
 
     def _change_words(self) -> str:
         change = self.new - self.old
-        if self.is_chance:
-            return points(change)
-        sign = "+" if change > 0 else ""
-        return sign + number(change)
+        return points(change) if self.is_chance else signed(change)
 
 
 class _SceneMetrics(dict[str, Metric]):

@@ -242,7 +242,7 @@ def test_a_mean_is_not_rounded_to_an_end_that_it_does_not_reach(text, mean):
 
 def test_nor_is_the_interval_of_a_sampled_mean():
     summary = ss.dice("4d6 > 4", trials=100_000, seed=1).lines()[0]
-    assert "mean 0.999 (95% interval 0.999 to 0.999)" in summary  # 1,295 / 1,296
+    assert "mean 0.999 (very likely 0.999 to 0.999)" in summary  # 1,295 / 1,296
 
 
 def test_a_distribution_answers_like_a_die_on_the_table():
