@@ -58,7 +58,7 @@ def show_table(
     also: Mapping[Path, bytes] = {},
 ) -> None:
     """Print the first rows, or write them all. `also` has more files to write."""
-    from ..questions.reading import caption, rows_of, shown_columns
+    from ..questions.reading import caption, rows_of, shown_columns, titles_of
     from ..sweeps.saving import table_bytes
 
     most = inputs.whole(top, "--top", low=1)
@@ -74,7 +74,7 @@ def show_table(
 
     wanted = columns or shown_columns(table)
     names = [name for name in wanted if name in table]
-    lines = aligned([names, *rows_of(table, names, most)])
+    lines = aligned([titles_of(table, names), *rows_of(table, names, most)])
     if len(table) > most:
         lines.append(
             f"The first {most:,} of {len(table):,} rows. --out FILE writes them all."

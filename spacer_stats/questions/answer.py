@@ -5,14 +5,15 @@ from functools import cached_property
 from typing import Any
 
 from ..base import inputs
-from ..base.words import Readable, printable, spoken
+from ..base.words import IN_BRACKETS, Readable, printable, spoken
 from ..chance.degrees import CRITICALS
 from ..chance.distribution import Distribution
 from ..chance.metrics import AVERAGE, Metric
+from ..chance.titles import helper_words
 from ..checks import explanation
 from ..checks.check import Check
 from ..checks.consequences import effect_metrics
-from ..checks.rulings import crit_reading
+from ..checks.rulings import crit_reading, reading_words
 from ..engines.sampling import Sampling
 from ..engines.steps import Walk
 
@@ -98,12 +99,13 @@ class Answer(Readable):
         """The rules, how they read criticals, and whether the figures are exact."""
         is_titled = any(name in self.rules.chance_titles for name in CRITICALS)
         label = "Degrees" if is_titled else "Criticals"
-        return f"Rules: {self.rules.name}. {label}: {self._criticals}. {self._how}."
+        reading = reading_words(self._criticals)
+        return f"Rules: {self.rules.name}. {label}: {reading}. {self._how}."
 
     @property
     def footnote(self) -> str:
         """For a chart, which shows no criticals."""
-        helpers = explanation.team_words(self._check.helpers)
+        helpers = helper_words(explanation.team_words(self._check.helpers))
         return f"Helpers: {helpers}. Rules: {self.rules.name}. {self._how}."
 
     @property
@@ -135,7 +137,7 @@ class Answer(Readable):
         """What it prints."""
         method = self.method
         if self.trials:
-            method += " Brackets hold 95% intervals."
+            method += f" {IN_BRACKETS}"
         return [self.title, *self._as_lines(), method]
 
     def _as_dict(self) -> dict[str, object]:

@@ -1,36 +1,49 @@
-"""Our tables as a reader sees them: the columns to show, their cells, the caption."""
+"""Our tables as a reader sees them: the columns to show, their titles and cells."""
 
 import html
 import re
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ..base.words import first_few, number, percent, points, printable
-from ..chance.degrees import CRITICALS
+from ..base.words import (
+    capitalised,
+    first_few,
+    number,
+    percent,
+    points,
+    printable,
+    signed,
+    size_in_points,
+    spoken,
+)
 from ..chance.metrics import SETTING, Metric
+from ..chance.titles import (
+    ENDS,
+    figure_words,
+    helper_words,
+    is_a_size,
+    question_words,
+    title_of,
+    with_unit,
+)
 from ..rules.loading import settings_words
+from .captions import TOO_LONG_FOR_A_FLOAT, caption as caption, distinct as distinct
 from .table import (
-    ANY_TRY,
     BESIDE,
-    EXACT,
-    FIRST_TRY,
     METRICS,
     NOTE,
-    SAMPLED,
     SOME_CUT_OFF,
     UNSAID,
     flags_in,
     has_metrics,
     metrics_in,
+    names_in,
 )
 
-MOST_TEAMS_NAMED = 4
 ROWS_IN_A_CELL = 20
-# A float this large has lost its last digits, as a long seed does if it is read back
-# from a file beside blanks.
-TOO_LONG_FOR_A_FLOAT = 2**53
 # The note under a table says what these columns hold.
 NOTED = (
     "criticals",
@@ -45,120 +58,24 @@ NOTED = (
 )
 # And these, if every row has the same.
 NOTED_IF_SAME = ("scene", "rules", "helpers", "success_on")
-# A table with one of these columns is of a scene.
-OF_A_SCENE = ("scene", "step", "fight", "character")
+# These serve only to read or to rank the rows.
+FOR_US = ("is_chance", "shortfall")
 # These classes stop a notebook from typesetting what stands between dollar signs.
 AS_TYPED = "tex2jax_ignore mathjax_ignore"
-TRIES = {
-    FIRST_TRY: "Success is for the first try.",
-    ANY_TRY: "Played out: success on any try counts.",
-}
-# How a comparison's row shows its figures, if it says that they are chances.
+# How a comparison's row shows its figures, as chances or as averages.
 CHANCE_COLUMNS = {"old": percent, "new": percent, "change": points}
+AVERAGE_COLUMNS = {"old": number, "new": number, "change": signed}
 
 
-def distinct(table: pd.DataFrame, column: str) -> list[Any]:
-    """Each value in a column once, leaving out the blanks."""
-    if table.empty:
-        unsaid = table.attrs.get(UNSAID, {}).get(column)
-        return [unsaid] if unsaid else []
-    if column not in table:
-        return []
-    return [value for value in table[column].dropna().unique() if value != ""]
-
-
-# The caption.
-
-
-def caption(table: pd.DataFrame, shown: Collection[Any] = (), sampled: str = "") -> str:
-    """`shown` are the columns on show, and `sampled` says how a chart draws them."""
-    metrics = metrics_in(table)
-    settings = [name for name, each in metrics.items() if each.unit == SETTING]
-    parts = [
-        _labelled("Scene", distinct(table, "scene")),
-        _labelled("Rules", distinct(table, "rules")),
-        _criticals_words(table, metrics, shown),
-        _labelled("Settings that vary", settings),
-        _labelled("Helpers", _teams(table)),
-    ]
-    # A designer's own figure may go by the name of one of our columns.
-    if "weights" not in metrics:
-        parts.append(_labelled("Checks", distinct(table, "weights")))
-    parts.append(_tries_words(table, metrics, shown))
-    parts += _method_words(table, sampled)
-    if NOTE not in metrics:
-        parts += [str(note) for note in distinct(table, NOTE)]
-    return " ".join(part for part in parts if part)
-
-
-def _labelled(label: str, values: Sequence[object]) -> str:
-    if not values:
-        return ""
-    joined = "; ".join(map(str, values))
-    return f"{label}: {joined}."
-
-
-def _criticals_words(
-    table: pd.DataFrame, metrics: dict[str, Metric], shown: Collection[Hashable]
-) -> str:
-    if set(CRITICALS).isdisjoint(shown or table.columns):
-        return ""
-    is_titled = any(metrics[name].heading for name in CRITICALS if name in metrics)
-    label = "Degrees" if is_titled else "Criticals"
-    return _labelled(label, distinct(table, "criticals"))
-
-
-def _teams(table: pd.DataFrame) -> list[str]:
-    """The teams of helpers by name or, if they are many, in a few words."""
-    has_teams = "helper_count" in table and "helpers" in table
-    helped = table[table["helper_count"] > 0] if has_teams else table.iloc[:0]
-    teams = distinct(helped, "helpers")
-    if not teams:
-        return ["none"] if has_teams and distinct(table, "helpers") else []
-    if len(teams) <= MOST_TEAMS_NAMED and not isinstance(teams[0], tuple):
-        return teams
-    if all(str(team).startswith("score") for team in teams):
-        scores = distinct(helped, "helper_score")
-        if scores:
-            return [f"scores {min(scores)} to {max(scores)}"]
-    return ["mixed teams"]
-
-
-def _tries_words(
-    table: pd.DataFrame, metrics: dict[str, Metric], shown: Collection[str]
-) -> str:
-    tries = distinct(table, "success_on")
-    on_show = [metrics[name] for name in shown if name in metrics]
-    is_all_played = on_show and all(each.is_played for each in on_show)
-    if len(tries) != 1 or is_all_played:
-        return ""
-    return TRIES.get(tries[0], "")
-
-
-def _method_words(table: pd.DataFrame, sampled: str) -> list[str]:
-    """Whether the figures are exact, or how they were sampled."""
-    trials = distinct(table, "trials")
-    if trials:
-        counts = " or ".join(f"{int(count):,}" for count in trials)
-        seeds = " or ".join(map(_seed_words, distinct(table, "seed")))
-        is_scene = any(name in table for name in OF_A_SCENE)
-        unit = "trials" if is_scene else "trials a team"
-        parts = [f"{counts} {unit}, seed {seeds}.", sampled]
-        if table["trials"].isna().any():
-            parts.append("Rows with no trials are exact.")
-        return parts
-    flags = flags_in(table)
-    if any(SAMPLED in each for each in flags):
-        return ["Sampled."]
-    if "rules" in table and all(EXACT in each for each in flags):
-        return ["Exact."]
-    return []
-
-
-def _seed_words(seed: float) -> str:
-    if isinstance(seed, float) and seed >= TOO_LONG_FOR_A_FLOAT:
-        return "unknown"
-    return str(int(seed))
+# How the text in these columns reads. It is made of keys, or is written for files.
+TEXT_COLUMNS: dict[str, Callable[[str], str]] = {
+    **dict.fromkeys(("action", "check", "step", "fight", "subject", "raises"), spoken),
+    "difficulty": spoken,
+    "scenario": question_words,
+    "situation": question_words,
+    "metric": figure_words,
+    "helpers": helper_words,
+}
 
 
 # The columns and their cells.
@@ -177,13 +94,36 @@ def cut_off_rows(table: pd.DataFrame, metric: Metric | None) -> "pd.Series[bool]
 
 def shown_columns(table: pd.DataFrame) -> list[Any]:
     metrics = metrics_in(table)
-    hidden = [NOTE, *NOTED, "is_chance"]
+    hidden = [NOTE, *NOTED, *FOR_US]
     hidden += [name for name in NOTED_IF_SAME if len(distinct(table, name)) == 1]
     for name in metrics:
         hidden += [name + suffix for suffix in BESIDE]
     if has_metrics(table) or table.empty:
         hidden.append(METRICS)
     return [name for name in table if name in metrics or name not in hidden]
+
+
+def titles_of(table: pd.DataFrame, columns: Sequence[Any]) -> list[str]:
+    """What a reader sees at the head of each of these columns."""
+    metrics = metrics_in(table)
+    among = names_in(table)
+
+    def title(name: str) -> str:
+        figure, _, end = name.rpartition("_")
+        if name not in metrics and figure in among and f"_{end}" in ENDS:
+            whole = title_of(figure, metrics.get(figure), among)
+            return f"{whole} ({ENDS[f'_{end}']})"
+        metric = metrics.get(name)
+        return with_unit(title_of(name, metric, among), metric)
+
+    names = list(map(str, columns))
+    titles = list(map(title, names))
+    # Two that would read alike are told apart by their whole names.
+    whole_names = [capitalised(spoken(name).replace(".", ": ")) for name in names]
+    return [
+        each if titles.count(each) == 1 else whole
+        for each, whole in zip(titles, whole_names, strict=True)
+    ]
 
 
 def rows_of(
@@ -222,20 +162,43 @@ def _cells(
     table: pd.DataFrame, column: str, metric: Metric | None, decimals: int
 ) -> list[str]:
     values = table[column]
+    if metric and is_a_size(column, names_in(table)):
+        return [_size_cell(column, value) for value in values]
+    if metric and metric.unit == SETTING:
+        return [_setting_cell(value) for value in values]
     cut_offs = cut_off_rows(table, metric)
     cells = [
         _cell(value, metric, decimals, is_cut_off)
         for value, is_cut_off in zip(values, cut_offs, strict=False)
     ]
+    if column in TEXT_COLUMNS and not pd.api.types.is_numeric_dtype(values):
+        cells = list(map(TEXT_COLUMNS[column], cells))
     # In a comparison, each row says for itself whether it is a chance.
-    is_comparison = "is_chance" in table and table["is_chance"].dtype == bool
-    if is_comparison and column in CHANCE_COLUMNS:
-        show = CHANCE_COLUMNS[column]
-        is_chance = table["is_chance"].tolist()
-        for row, value in enumerate(values):
-            if is_chance[row] and isinstance(value, float):
-                cells[row] = show(value)
+    if "is_chance" in table and table["is_chance"].dtype == bool:
+        for row, is_chance in enumerate(table["is_chance"]):
+            value = values.iloc[row]
+            if column in CHANCE_COLUMNS and isinstance(value, float):
+                show = CHANCE_COLUMNS if is_chance else AVERAGE_COLUMNS
+                cells[row] = show[column](value)
+            elif column == "metric" and not is_chance:
+                cells[row] += " (average)"
     return cells
+
+
+def _size_cell(column: str, size: float) -> str:
+    if pd.isna(size):
+        return "–"
+    # A finding such as "can go on for ever" is grave with no chance at stake.
+    if column == "size" and not size:
+        return "not measured"
+    return size_in_points(size)
+
+
+def _setting_cell(value: Any) -> str:
+    """As it is typed in a file."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    return _cell(value, metric=None, decimals=2, is_cut_off=False)
 
 
 def _cell(value: Any, metric: Metric | None, decimals: int, is_cut_off: bool) -> str:
@@ -245,6 +208,8 @@ def _cell(value: Any, metric: Metric | None, decimals: int, is_cut_off: bool) ->
         return ", ".join(map(str, value)) or "nobody"
     if pd.isna(value):
         return "–"
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
     if not isinstance(value, float):
         return str(value)
     if abs(value) >= TOO_LONG_FOR_A_FLOAT:
@@ -263,7 +228,7 @@ def as_html(
     cells = pd.DataFrame(
         rows_of(table, columns, most, decimals=6),
         index=table.index[:most],
-        columns=pd.Index(columns, dtype=object),
+        columns=pd.Index(titles_of(table, columns), dtype=object),
     )
     with pd.option_context("display.max_colwidth", None):
         text = cells.to_html(index=index, border=0, justify="left", classes=AS_TYPED)
@@ -287,15 +252,25 @@ def in_a_cell(table: pd.DataFrame) -> str | None:
         most = ROWS_IN_A_CELL
     if most < len(table):
         notes.append(f"The first {most} of {len(table):,} rows.")
-    names = list(table.columns)
+    names: list[Any] = [name for name in table if name != "is_chance"]
     if has_metrics(table):
         names = _columns_in_a_cell(table)
-        others = [str(name) for name in table if name not in names]
         notes.append(caption(table, names))
-        notes.append(f"Not shown: {first_few(others)}." if others else "")
     cells = as_html(table, names, most, index=True)
-    note = _escaped(" ".join(notes))
-    return f'{cells}<p class="{AS_TYPED}"><small>{note}</small></p>'
+    note = f'<p class="{AS_TYPED}"><small>{_escaped(" ".join(notes))}</small></p>'
+    return cells + note + _names_for_python(table, names)
+
+
+def _names_for_python(table: pd.DataFrame, shown: list[Any]) -> str:
+    """Folded away, since only someone who picks a column needs them."""
+    text = f"In order: {', '.join(map(str, shown))}."
+    others = [str(name) for name in table if name not in shown]
+    if others:
+        text += f" Not shown: {first_few(others, 60)}."
+    return (
+        f'<details class="{AS_TYPED}" style="font-size: smaller">'
+        f"<summary>The columns' names in Python</summary>{_escaped(text)}</details>"
+    )
 
 
 def _columns_in_a_cell(table: pd.DataFrame) -> list[str]:

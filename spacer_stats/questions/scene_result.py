@@ -9,6 +9,7 @@ import numpy as np
 from ..base.errors import SpacerError
 from ..base.files import blaming
 from ..base.words import (
+    IN_BRACKETS,
     Readable,
     aligned,
     counted,
@@ -20,9 +21,10 @@ from ..base.words import (
     spoken,
 )
 from ..chance.intervals import around_chance
-from ..chance.metrics import Metric
+from ..chance.metrics import AVERAGE, CHANCE, Metric
+from ..chance.titles import title_of
 from ..checks.consequences import MAX_ATTEMPTS
-from ..checks.rulings import crit_reading
+from ..checks.rulings import crit_reading, reading_words
 from ..engines.runs import Column
 from ..engines.sampling import Sampling
 from ..rules.party import unused_words
@@ -45,6 +47,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from .plan import Plan
+
+STEP_HEADINGS = {CHANCE: "chance", AVERAGE: "average count"}
 
 
 def within(max_attempts: int) -> str:
@@ -194,7 +198,8 @@ class SceneResult(SceneFigures, Readable):
 
     @property
     def method(self) -> str:
-        return f"Rules: {self.rules.name}. Criticals: {self.criticals}. {self._how}."
+        reading = reading_words(self.criticals)
+        return f"Rules: {self.rules.name}. Criticals: {reading}. {self._how}."
 
     @property
     def footnote(self) -> str:
@@ -298,22 +303,16 @@ class SceneResult(SceneFigures, Readable):
     # As text.
 
     def lines(self) -> list[str]:
-        rows = [["", *map(spoken, self._script.steps)]]
-        for metric, values in self.step_figures.items():
-            if any(values):
-                rows.append([self._step_label(metric), *map(metric.show, values)])
         return [
             self.scene.name,
             *self.headline,
-            "By step, over all runs (a plain number is an average count)",
-            *aligned(rows),
+            "By step, over all runs",
+            *aligned(self._step_rows()),
             *self._script.foes_in_words,
             *fights_in_words(self),
             *(self.plan.lines() if self.best else []),
             *self.notes,
-            f"{self.method} Brackets hold 95% intervals."
-            if self.trials
-            else self.method,
+            f"{self.method} {IN_BRACKETS}" if self.trials else self.method,
         ]
 
     @property
@@ -369,9 +368,23 @@ class SceneResult(SceneFigures, Readable):
         low, high = around_chance(chance, self.trials)
         return [label, percent(chance), f"({percent(low)} to {percent(high)})"]
 
+    def _step_rows(self) -> list[list[str]]:
+        """The chances, and apart from them the averages."""
+        steps = list(map(spoken, self._script.steps))
+        rows = []
+        for unit, heading in STEP_HEADINGS.items():
+            figures = [
+                [f"  {self._step_label(metric)}", *map(metric.show, values)]
+                for metric, values in self.step_figures.items()
+                if metric.unit == unit and any(values)
+            ]
+            if figures:
+                rows += [[heading, *steps], *figures]
+        return rows
+
     def _step_label(self, metric: Metric) -> str:
         labels = {
             self.column_of(name): f"ends as {spoken(name)}" for name in self.endings
         }
         labels |= {f"{name}_out": f"{name} goes out" for name in self.out}
-        return labels.get(metric.name, spoken(metric.name))
+        return labels.get(metric.name) or title_of(metric.name, metric).lower()

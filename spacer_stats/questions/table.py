@@ -181,6 +181,15 @@ def flags_in(table: pd.DataFrame) -> list[list[str]]:
     return [_flags(each) if isinstance(each, str) else [] for each in _legends(table)]
 
 
+def names_in(table: pd.DataFrame) -> set[str]:
+    """Its columns, and the figures that it had before any were picked."""
+    names = set(map(str, table.columns))
+    for legend in _legends(table):
+        if isinstance(legend, str):
+            names.update(metric.name for metric in _metrics(legend))
+    return names
+
+
 def metrics_in(
     table: pd.DataFrame, columns: Collection[Hashable] | None = None
 ) -> dict[str, Metric]:

@@ -18,7 +18,7 @@ def test_figures_come_as_percentages_before_their_provenance():
     text = table._repr_html_()
     assert isinstance(table, pd.DataFrame) and {"47.5%", "1.66"} <= set(cells(table))
     assert text.index("47.5%") < text.index("Rules: &lt;i&gt;$a$") and "<i>" not in text
-    assert cells(table[["rules", "success"]]) == ["rules", "success", "0", "<i>$a$", "47.5%"]
+    assert cells(table[["rules", "success"]]) == ["Rules", "Success on the first try", "0", "<i>$a$", "47.5%"]
     assert "47.5" in cells(table.assign(success=100 * table["success"]))
     assert "0.475" in table.pivot(index="score", columns="difficulty", values=["success"])._repr_html_()
 

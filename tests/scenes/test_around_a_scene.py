@@ -98,7 +98,7 @@ def test_luck_fails_neither_a_target_on_its_bound_nor_a_watch(door, write, seed)
     text = f"[[watch]]\n{entry}[[targets]]\n{entry}at_least = {chance()}"
     ss.balance.update(write("suite.toml", text.replace("SEED", "99")))
     result = ss.balance.check(write("suite.toml", text.replace("SEED", str(seed))))
-    assert (result.passed, "within sampling error of the bound" in str(result)) == (True, True)
+    assert (result.passed, "so near the bound that luck" in str(result)) == (True, True)
 
 
 def test_a_target_names_the_scenes_own_rules_if_the_suite_has_none(write):
