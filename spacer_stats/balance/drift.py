@@ -7,13 +7,14 @@ from ..advice.compare.permissions import changed_permissions
 from ..advice.compare.probes import shared_actions
 from ..advice.compare.shifts import UNMOVED, shifts_in
 from ..base import limits
-from ..base.words import Readable, aligned, counted, first_few, number, spoken
+from ..base.words import Readable, aligned, counted, first_few, number
 from ..chance.intervals import could_be_luck
 from ..chance.metrics import ROUNDING
+from ..chance.titles import figure_words
 from ..rules import Rules
 from ..sweeps.means import ERROR_OF, Mean
 from ..sweeps.scenarios import (
-    SHIFT_HEADER,
+    SHIFT_TITLES,
     Figures,
     Scenario,
     Shift,
@@ -82,8 +83,8 @@ class Drift(Readable):
             )
         if not self.knows_means:
             notes.append(
-                "The baseline does not yet hold the means of a scene's values and "
-                "effects. 'balance update' adds them."
+                "The baseline does not yet hold the averages of a scene's values "
+                "and effects. 'balance update' adds them."
             )
         return notes
 
@@ -115,7 +116,7 @@ class Drift(Readable):
         scenario, metric, old, new, _ = self.tolerated[0].words()
         allowance = "the tolerance"
         if any(shift.scenario.trials for shift in self.tolerated):
-            allowance += " or sampling error"
+            allowance += " or the luck of the rolls"
         return (
             f"{len(self.tolerated):,} of {watched} moved within {allowance}, such as "
             f"{metric} of {scenario}, from {old} to {new}."
@@ -127,14 +128,14 @@ class Drift(Readable):
     def lines(self) -> list[str]:
         lines = self.notes()
         if self.shifts:
-            lines += aligned([SHIFT_HEADER, *self.rows()])
+            lines += aligned([SHIFT_TITLES, *self.rows()])
         return lines
 
 
 def _rows_note(keys: list[tuple[Scenario, str]], what: str) -> str:
     scenario, metric = keys[0]
     rows = counted(len(keys), "row")
-    return f"{rows} {what}. The first is {spoken(metric)} of {scenario}."
+    return f"{rows} {what}. The first is {figure_words(metric)} of {scenario.words}."
 
 
 def drift_from(

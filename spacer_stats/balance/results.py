@@ -6,9 +6,9 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from ..base.words import Readable, counted, markdown, markdown_table, printable
-from ..checks.rulings import crit_reading
+from ..checks.rulings import crit_reading, reading_words
 from ..rules import Rules
-from ..sweeps.scenarios import SHIFT_HEADER
+from ..sweeps.scenarios import SHIFT_TITLES
 from .drift import Drift
 from .targets import Verdict
 
@@ -116,10 +116,10 @@ class BalanceCheck(Readable):
         met = sum(target.passed for target in self.targets)
         tally = f"{met} of {counted(len(self.targets), 'target')} met"
         if not self.drift.passed:
-            tally += ", and the baseline check failed"
+            tally += ", and the check against the saved odds (the baseline) failed"
         return (
             f"Balance check {outcome}: {self.suite} under {self.rules.name} "
-            f"(criticals: {crit_reading(self.rules)}). {tally}."
+            f"(criticals: {reading_words(crit_reading(self.rules))}). {tally}."
         )
 
     def lines(self) -> list[str]:
@@ -141,7 +141,7 @@ class BalanceCheck(Readable):
         for note in self.drift.notes():
             lines += ["", markdown(note)]
         if self.drift.shifts:
-            lines += ["", *markdown_table(SHIFT_HEADER, self.drift.rows())]
+            lines += ["", *markdown_table(SHIFT_TITLES, self.drift.rows())]
         return "\n".join(lines) + "\n"
 
     def to_junit(self) -> str:

@@ -10,6 +10,7 @@ from ..base.errors import SpacerError
 from ..base.files import blaming
 from ..base.words import apart, percent, spoken
 from ..chance.metrics import ATTEMPTS, HELP_GAIN, ROUNDING, UNRESOLVED, Metric, merged
+from ..chance.titles import figure_words
 from ..checks.consequences import MAX_ATTEMPTS
 from ..rules import Rules
 from ..sweeps.grid import Lineup
@@ -186,8 +187,8 @@ def _judge_scene(name: str, target: SceneTarget, suite: Suite, rules: Rules) -> 
     is_too_close = could_miss and not misses
     if is_too_close:
         asides.append(
-            f"{metric.show(estimate.value)} is within sampling error of the bound, "
-            "so more trials would tell"
+            f"{metric.show(estimate.value)} is so near the bound that luck could "
+            "put it on either side, so more trials would tell"
         )
     return Verdict(name, misses, "; ".join(asides), notes, is_too_close)
 
@@ -262,8 +263,8 @@ def _excess(value: float, *, over: float) -> float:
 def _out_of_bounds(values: Values, bounds: Bounds, metric: Metric) -> list[Miss]:
     def words(scenario: Scenario, side: str, bound: float) -> str:
         found, wanted = apart(values[scenario], bound, metric.show)
-        name = spoken(metric.name)
-        return f"{scenario}: {name} is {found}, and should be {side} {wanted}."
+        name = figure_words(metric.name)
+        return f"{scenario.words}: {name} is {found}, and should be {side} {wanted}."
 
     low, high = bounds
     misses = []
@@ -296,8 +297,9 @@ def _wrong_way(
             size = _excess(values[after], over=values[before])
         if size:
             was, now = apart(values[before], values[after], metric.show)
-            where = f"{spoken(axis)} {getattr(before, axis)}"
-            misses.append(Miss(size, f"{after}: {now}, {way} from {was} at {where}."))
+            where = spoken(f"{axis} {getattr(before, axis)}")
+            text = f"{after.words}: {now}, {way} from {was} at {where}."
+            misses.append(Miss(size, text))
     return misses
 
 
@@ -330,7 +332,7 @@ def _still_going(unresolved: Values, way: Literal["higher", "lower"]) -> list[Mi
     for scenario, chance in unresolved.items():
         if chance > CUT_OFF:
             text = (
-                f"{scenario}: {percent(chance)} is still going after "
+                f"{scenario.words}: {percent(chance)} is still going after "
                 f"{MAX_ATTEMPTS:,} attempts, so the true figure may be {way}."
             )
             misses.append(Miss(chance, text))

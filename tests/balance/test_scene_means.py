@@ -34,7 +34,7 @@ def test_a_stored_watch_passes_unchanged_and_fails_when_damage_grows(tmp_path, n
     moved = {each.scenario.trials: each for each in check(suite, BRUTAL).drift.shifts}
     assert moved.keys() == {None, 10_000}
     assert (moved[None].old, moved[None].new) == approx((3.5 * IS_HURT, 35 * IS_HURT))
-    assert moved[None].words()[1:4] == ["mean of the effect bludgeoning", "0.88", "8.75"]
+    assert moved[None].words()[1:4] == ["bludgeoning (average)", "0.88", "8.75"]
     assert suite.with_name("baseline.csv").read_bytes() == before
 
 
@@ -44,7 +44,7 @@ def test_a_watch_in_format_1_passes_and_says_what_it_lacks(tmp_path):
     kept = [line.removesuffix(",2") + ",1" for line in lines[1:] if ",setting," not in line]
     suite.with_name("baseline.csv").write_text("\n".join([lines[0], *kept]), "utf-8")
     result = check(suite)
-    assert result and "does not yet hold the means" in str(result)
+    assert result and "does not yet hold the averages" in str(result)
 
 
 def test_an_update_adds_the_means(tmp_path):
@@ -101,4 +101,4 @@ def test_a_comparison_shows_the_means(rules, damage, sampling):
     (row,) = scene.table.query("has_moved").itertuples()
     assert row.metric == "mean of the effect bludgeoning"
     assert (row.old, row.new) == approx((3.5 * IS_HURT, damage * IS_HURT), rel=0.1 if sampling else 1e-9)
-    assert row.metric in str(scene)
+    assert "bludgeoning (average)" in str(scene)

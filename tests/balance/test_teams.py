@@ -52,7 +52,7 @@ def test_the_check_agrees_and_names_the_team_that_rolled(suite):
 
 def test_a_barred_helper_gains_nothing(suite):
     path = suite("score = 2", "helper_score = 0", 'metric = "help_gain"', 'at_least = "5%"')
-    assert "help gain is 0" in checked(path, {"assistance.min_helper_score": 1}).misses[0].text
+    assert "gain from help is 0" in checked(path, {"assistance.min_helper_score": 1}).misses[0].text
 
 
 def test_a_score_that_nobody_asked_for_is_still_passed_over(suite):

@@ -120,7 +120,7 @@ def test_rules_init_never_overwrites(command):
 def test_balance_exit_codes_and_files(command):
     assert command("balance check", SUITE)[0] == 0
     assert command("balance check --markdown a.md --junit a.xml", SUITE, "--rules", GENTLE)[0] == 1
-    assert "| scenario |" in Path("a.md").read_text("utf-8")
+    assert "| Question |" in Path("a.md").read_text("utf-8")
     assert 'failures="1"' in Path("a.xml").read_text("utf-8")
 
 

@@ -7,6 +7,7 @@ from ...base.files import PathLike
 from ...base.progress import tracked
 from ...base.words import Readable, aligned, counted
 from ...chance.degrees import CRITICALS
+from ...chance.metrics import NAMED
 from ...checks.changes import changes_in_words
 from ...checks.description import changed_settings
 from ...checks.rulings import every_crit_reading
@@ -16,7 +17,7 @@ from ...questions.table import NOTE, UNSAID, Table
 from ...rules import Rules, RulesLike, load_rules
 from ...rules.loading import told_apart, written
 from ...scenes.scene import Scene
-from ...sweeps.scenarios import SHIFT_HEADER, Scenario, Shift, worst_first
+from ...sweeps.scenarios import SHIFT_TITLES, Scenario, Shift, worst_first
 from ..findings import SEARCHES, search_rules
 from ..findings.intended import heed
 from .permissions import changed_permissions
@@ -147,6 +148,16 @@ class Comparison(Readable):
             shifts = [shift for shift in shifts if shift.is_chance]
         return _shifts_table(merged_repeats(shifts, count))
 
+    def is_welcome(self, metric: str) -> bool:
+        """Whether players want more of a figure. Of an effect, the rules say so."""
+        if metric in NAMED:
+            return NAMED[metric].more_is_better
+        # A figure of an effect is named for it, as "fell_first_try" is.
+        names = self.new.effect_names
+        effects = [name for name in names if f"{metric}_".startswith(f"{name}_")]
+        effect = self.new.effects.get(max(effects, key=len, default=""))
+        return bool(effect and effect.good)
+
     @property
     def largest_in_words(self) -> list[list[str]]:
         """The rows of `largest()`, as they are printed."""
@@ -202,7 +213,7 @@ class Comparison(Readable):
     def _lines_of_shifts(self) -> list[str]:
         if not self._shifts:
             return [self.scope]
-        return [self.scope, *aligned([SHIFT_HEADER, *self.largest_in_words])]
+        return [self.scope, *aligned([SHIFT_TITLES, *self.largest_in_words])]
 
     def _lines_of_findings(self) -> list[str]:
         rows = [f"  {row.status}: {row.finding}" for row in self.findings.itertuples()]

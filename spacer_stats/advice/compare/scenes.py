@@ -10,7 +10,7 @@ from ...rules import Rules
 from ...scenes.loading import load_scene
 from ...scenes.scene import Scene
 from ...sweeps.means import mean_changes
-from ...sweeps.scenarios import SCENE, SHIFT_HEADER, Scenario, Shift
+from ...sweeps.scenarios import SCENE, SHIFT_TITLES, Scenario, Shift
 
 
 class SceneComparison(Readable):
@@ -104,6 +104,6 @@ class SceneComparison(Readable):
         if self.new.trials:
             how = f"{counted(self.new.trials, 'trial')} each, seed {self.new.seed}"
         lines = [f"The scene {self.new.scene.name} ({how})"]
-        lines += aligned([SHIFT_HEADER[1:], *rows])
+        lines += aligned([SHIFT_TITLES[1:], *rows])
         lines += [f"  {note}" for note in self.notes]
         return lines
