@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 
 from ..advice.compare.comparison import Comparison
 from ..base import inputs
-from ..base.words import apart, number, percent, spoken
+from ..base.words import apart, percent, size_in_points, spoken
 from ..chance.degrees import DEGREES, OR_BETTER, OR_WORSE
-from ..chance.metrics import CHANCES
+from ..chance.metrics import CHANCES, NAMED
+from ..chance.titles import figure_words, question_words
 from ..questions import reading
+from ..questions.table import metrics_in
 from . import frame, layout, panels, rows
 from .layout import LegendItem
 from .style import (
@@ -76,7 +78,8 @@ def bands(
 
 def _band_name(table: pd.DataFrame, degree: str) -> str:
     """A band is one degree alone, though its column may count a critical too."""
-    heading = panels.metric_of(table, degree).heading
+    known = metrics_in(table, [degree]).get(degree)
+    heading = known.heading if known else ""
     return heading.removesuffix(OR_BETTER).removesuffix(OR_WORSE) or spoken(degree)
 
 
@@ -147,7 +150,7 @@ def _ranked_teams(table: pd.DataFrame) -> _Ranked:
         helpers = ", ".join(map(str, team)) if isinstance(team, tuple) else team
         helpers = helpers.strip("(,)")
         labels.append(f"{lead} with {helpers}" if helpers else f"{lead} alone")
-    return _Ranked(f"Teams by {spoken(metric)}", metric, labels)
+    return _Ranked(f"{panels.metric_of(table, metric).title}, by team", metric, labels)
 
 
 def _ranked_checks(table: pd.DataFrame) -> _Ranked:
@@ -239,7 +242,7 @@ def findings(table: pd.DataFrame, *, ax: frame.AxesLike = None) -> frame.Chart:
     pairs = table[["kind", "subject"]].to_numpy()
     labels = [f"{kind}: {spoken(subject)}" for kind, subject in pairs]
     texts = [
-        f"{severity}, {number(100 * size, 1)} points" if size else severity
+        f"{severity}, {size_in_points(size, 1)}" if size else severity
         for severity, size in zip(table["severity"], table["size"], strict=True)
     ]
     axes = rows.bars(ax, labels, 100 * table["size"], texts, OTHER_COLOURS[1])
@@ -252,7 +255,7 @@ def findings(table: pd.DataFrame, *, ax: frame.AxesLike = None) -> frame.Chart:
 def comparison(
     result: Comparison, top: int = 10, *, ax: frame.AxesLike = None
 ) -> frame.Chart:
-    """Draw the chances that rise or fall most from one rule set to another.
+    """Draw the chances that move most. What is better for the players goes right.
 
     Args:
         result: What `compare` returns.
@@ -272,15 +275,22 @@ def comparison(
     """
     shifts = result.largest(inputs.whole(top, "top", 1, 100), only_chances=True)
     pairs = shifts[["metric", "scenario"]].to_numpy()
-    labels = [spoken(f"{metric}: {scenario}") for metric, scenario in pairs]
+    titles = result.new.chance_titles
+    labels = [
+        f"{titles.get(metric, figure_words(metric))}: {question_words(scenario)}"
+        for metric, scenario in pairs
+    ]
     texts = []
     for old, new, is_cut_off in shifts[["old", "new", "cut_off"]].to_numpy():
         text = " to ".join(apart(old, new))
         texts.append(f"{text} so far" if is_cut_off else text)
-    axes = rows.gains_and_losses(ax, labels, 100 * shifts["change"], texts)
-    frame.label(axes, "Falls and rises, in percentage points", grid=None)
+    signs = [1 if result.is_welcome(metric) else -1 for metric in shifts["metric"]]
+    axes = rows.gains_and_losses(ax, labels, 100 * shifts["change"] * signs, texts)
+    frame.label(axes, "Worse or better for the players, in points", grid=None)
     title = "The largest shifts" if labels else _no_shifts_title(result)
     caption = result.caption_for(shifts["metric"])
+    if not shifts["metric"].isin(NAMED).all():
+        caption += " An effect counts as bad unless the rules call it good."
     return rows.finish_bars(axes, len(shifts), title, caption)
 
 

@@ -83,7 +83,7 @@ def _values_chart(values: Distribution, ax: frame.AxesLike) -> frame.Chart:
 
     title = f"The distribution of {spoken(values.name)}"
     if values.cut_off:
-        title += ", cut off at max_attempts"
+        title += ", with the attempts cut off"
     legend = [LegendItem(mark, values.mean_words)]
     return layout.finish([axes], title, values.caption, legend)
 

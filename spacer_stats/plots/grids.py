@@ -25,9 +25,7 @@ MOST_LABELLED_CELLS = 120
 MOST_TIPS = 2000
 # The left margin, in inches, for labels such as "14 (+d4)".
 ROOM_FOR_SCORES = 1.05
-CUT_OFF = (
-    "Some cells were cut off at max_attempts: their true figure is at least that shown."
-)
+CUT_OFF = "In some cells the attempts were cut off: the true figure is at least that."
 
 InWords = Callable[[float], str]
 

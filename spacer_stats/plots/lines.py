@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..base import inputs
 from ..base.errors import SpacerError
-from ..base.words import listed
+from ..base.words import capitalised, listed, spoken
 from ..chance.metrics import AVERAGE, CHANCE, DIFFICULTY, POINTS, SETTING, Metric
 from ..questions import reading
 from ..questions.table import BESIDE, metrics_in
@@ -24,6 +24,7 @@ from .style import (
     MARKERS,
     ink,
     percent_axis,
+    points_axis,
     series_colours,
     whole_axis,
 )
@@ -34,13 +35,13 @@ MOST_TIPS = 200
 DASHES = ("-", "--", ":", "-.")
 UNITS = {
     CHANCE: "Chance",
-    POINTS: "Change in chance",
+    POINTS: "Change in chance, in points",
     AVERAGE: "Average",
     DIFFICULTY: "Difficulty",
 }
-SAMPLED = "Points are sampled, with 95% intervals; lines are exact."
-ONLY_SAMPLED = "Points are sampled, with 95% intervals."
-CUT_OFF = "Crosses were cut off at max_attempts: the true figure is at least that."
+ONLY_SAMPLED = "Points are sampled: the true figure is on a point's bar 19 times in 20."
+SAMPLED = f"{ONLY_SAMPLED} Lines are exact."
+CUT_OFF = "At a cross, the attempts were cut off: the true figure is at least that."
 
 
 class _Series(NamedTuple):
@@ -126,6 +127,8 @@ def curves(
         _draw_panel(panel, rows, x, by, metrics, series)
         first = known[part.metrics[0]]
         _set_scale(panel, table[part.metrics], is_chance=first.is_percentage)
+        if first.unit == POINTS:
+            points_axis(panel.yaxis)
         frame.label(panel, value_ticks(panel.xaxis, rows, x), UNITS.get(first.unit, ""))
 
     legend = []
@@ -133,11 +136,17 @@ def curves(
         for each in series:
             mark = Line2D([], [], markersize=4, **each.style)
             legend.append(LegendItem(mark, each.label))
-    subject = listed([each.title.lower() for each in known.values()]).capitalize()
+    subject = capitalised(listed(map(_within_a_line, known.values())))
     title = panels.title(table, subject, [*keys, *names])
     subtitles = [part.subtitle for part in parts]
     caption = _caption(table, known)
     return layout.finish(axes, title, caption, legend, subtitles=subtitles)
+
+
+def _within_a_line(metric: Metric) -> str:
+    """A character's name keeps its capital."""
+    plain = spoken(metric.name)
+    return plain if metric.title == capitalised(plain) else metric.title.lower()
 
 
 def _x_column(table: object, x: str) -> str:

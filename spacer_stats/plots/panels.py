@@ -8,10 +8,11 @@ import pandas as pd
 
 from ..base import inputs
 from ..base.errors import SpacerError, shown, unknown
-from ..base.words import counted, listed, spoken
-from ..chance.metrics import NAMED, SETTING, Metric
+from ..base.words import counted, listed, spoken, spoken_setting
+from ..chance.metrics import NAMED, POINTS, SETTING, Metric
+from ..chance.titles import helper_words, is_a_size, question_words, title_of
 from ..questions.reading import distinct
-from ..questions.table import METRICS, metrics_in
+from ..questions.table import METRICS, metrics_in, names_in
 
 Cell = Any  # one value of a table, as pandas gives it
 
@@ -29,11 +30,6 @@ AXES = (
 )
 # A title gives each of these that all the rows share, after the action and settings.
 IN_TITLES = ("score", "helper_count", "difficulty", "opponent", "bonus", "situation")
-LABELS = {
-    "helper_count": "Helpers",
-    "helper_score": "Helper's score",
-    "opponent": "Opponent's score",
-}
 
 
 class PanelRows(NamedTuple):
@@ -73,9 +69,14 @@ def top_rows(table: pd.DataFrame, top: int) -> tuple[pd.DataFrame, str]:
 
 
 def metric_of(table: pd.DataFrame, column: str) -> Metric:
-    """A column that the table says nothing of has no unit."""
+    """With the column's title. One that the table says nothing of has no unit."""
     known = metrics_in(table, [column]).get(column)
-    return known or Metric(column, unit="", heading=LABELS.get(column, ""))
+    among = names_in(table)
+    heading = title_of(column, known, among)
+    metric = known or Metric(column, unit="")
+    if known and is_a_size(column, among):
+        metric = metric._replace(unit=POINTS)
+    return metric if heading == metric.title else metric._replace(heading=heading)
 
 
 def _settings(table: pd.DataFrame) -> list[str]:
@@ -132,27 +133,25 @@ def split(
 def words(column: str, value: Cell) -> str:
     """One value of a column, as a legend or a title says it."""
     if pd.isna(value) or value == "":
-        return "as usual" if column == "situation" else f"no {spoken(column)}"
+        return "as usual" if column == "situation" else f"no {spoken_setting(column)}"
     match column:
         case "helper_count":
             return counted(int(value), "helper") if value else "alone"
         case "advantage" | "disadvantage":
             return column if value else f"no {column}"
         case "helpers":
-            return f"helpers: {value}"
-        case "rules" | "situation" | "criticals":
+            return f"helpers: {helper_words(str(value))}"
+        case "rules" | "criticals":
             return str(value)
+        case "situation":
+            return question_words(str(value))
         case "action":
             return spoken(value)
-    return f"{spoken(column)} {plain(value)}"
+    return f"{spoken_setting(column)} {plain(value)}"
 
 
 def plain(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
-
-
-def name_of(column: str) -> str:
-    return LABELS.get(column) or spoken(column).capitalize()
 
 
 def title(table: pd.DataFrame, subject: str, shown_as: Sequence[str]) -> str:

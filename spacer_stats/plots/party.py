@@ -145,7 +145,7 @@ def _side_by_side(
     if isinstance(result, SceneResult):
         title += f": {result.scene.name}"
         caption = result.footnote
-    room = rows.room_for(len(labels))
+    room = rows.room_for(len(labels), *axes)
     return layout.finish(
         axes, title, caption, subtitles=[*subtitles.values()], room=room
     )

@@ -1,15 +1,20 @@
 """Charts with a labelled bar in each row."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ..base.words import text_width
+from ..base.words import text_width, wrapped
 from . import frame, layout
 from .style import FAINT, GAIN, LOSS, as_text, ink, short
+
+# In inches: a row whose label has one line, and what each further line adds.
+ROW = 0.36
+LINE = 0.17
+MOST_LINES = 4
 
 
 class Whiskers(NamedTuple):
@@ -31,7 +36,11 @@ def bars(
     (axes,) = frame.axes_for(1, ax)
     places = np.arange(len(labels))
     lengths = np.asarray(values, float)
-    axes.barh(places, lengths, height=0.36, color=colours)
+    inches = frame.panel_width(axes) + 0.4
+    folded = [_folded(label, int(15 * inches)) for label in labels]
+    # Taller rows leave the bars as thick as they were.
+    scale = ROW / _row_height(folded)
+    axes.barh(places, lengths, height=0.36 * scale, color=colours)
     if whiskers is None:
         lows = highs = lengths
     else:
@@ -43,17 +52,16 @@ def bars(
     lowest = lows.min(initial=0)
     highest = highs.max(initial=0)
     span = (highest - lowest) or 1
-    inches = frame.panel_width(axes) + 0.4
     left_margin = 0.03 * span if lowest < 0 else 0
     right_margin = span * _room_for(texts, inches)
-    axes.set_ylim(len(labels) - 0.6 if labels else 1, -0.9)
+    axes.set_ylim(len(labels) - 1 + 0.4 * scale if labels else 1, 0.1 * scale - 1)
     axes.set_xlim(lowest - left_margin, highest + right_margin)
 
     for place, (label, end, text) in enumerate(zip(labels, highs, texts, strict=True)):
         axes.text(
             0.005,
-            place - 0.24,
-            short(label, int(16 * inches)),
+            place - 0.24 * scale,
+            folded[place],
             transform=axes.get_yaxis_transform(),  # so that x is from the left edge
             fontsize=8.8,
             **as_text(label),
@@ -62,10 +70,29 @@ def bars(
         axes.text(
             past_the_end, place, text, va="center", fontsize=8.8, color=ink(FAINT)
         )
-        frame.tip(axes, [label, text], y=(place - 0.6, place + 0.4))
+        foot = place + 0.4 * scale
+        frame.tip(axes, [label, text], y=(foot - 1, foot))
     axes.set_yticks([])
     axes.spines["left"].set_visible(False)
     return axes
+
+
+def _folded(label: str, letters: int) -> str:
+    """A long label goes on to more lines, since its end is what tells it apart."""
+    if text_width(label) <= letters:
+        return short(label, letters)
+    lines = wrapped(label, letters)
+    lines[MOST_LINES - 1 :] = filter(None, [" ".join(lines[MOST_LINES - 1 :])])
+    return "\n".join(short(line, letters) for line in lines)
+
+
+def _row_height(labels: Iterable[str]) -> float:
+    return ROW + LINE * max((label.count("\n") for label in labels), default=0)
+
+
+def _height_in(*axes: Axes) -> float:
+    """Of a row of the bars that were drawn there."""
+    return _row_height(text.get_text() for each in axes for text in each.texts)
 
 
 def _room_for(texts: Sequence[str], inches: float) -> float:
@@ -86,14 +113,16 @@ def gains_and_losses(
     # Matplotlib wants a colour even for no bars.
     axes = bars(ax, labels, values, texts, colours or GAIN, whiskers)
     places = np.arange(len(labels))
-    axes.vlines(np.zeros(len(labels)), places - 0.2, places + 0.24, ink(), lw=0.8)
+    reach = 0.22 * ROW / _height_in(axes)
+    axes.vlines(np.zeros(len(labels)), places - reach, places + reach, ink(), lw=0.8)
     return axes
 
 
 def finish_bars(ax: Axes, count: int, title: str, caption: str) -> frame.Chart:
-    return layout.finish([ax], title, caption, room=room_for(count))
+    return layout.finish([ax], title, caption, room=room_for(count, ax))
 
 
-def room_for(count: int) -> layout.Room:
-    height = 0.2 + 0.36 * max(count, 1)
-    return layout.Room(left=0.25, height=height, least_height=0.3 * count)
+def room_for(count: int, *axes: Axes) -> layout.Room:
+    row = _height_in(*axes)
+    height = 0.2 + row * max(count, 1)
+    return layout.Room(left=0.25, height=height, least_height=(row - 0.06) * count)

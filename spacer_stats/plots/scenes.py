@@ -223,7 +223,7 @@ def what_matters(
     sampled = ""
     if "gain_low" in table:
         whiskers = rows.Whiskers(100 * table["gain_low"], 100 * table["gain_high"])
-        sampled = "Lines are 95% intervals."
+        sampled = "The true change is on a bar's thin line 19 times in 20."
     labels = list(table["change"])
     texts = [points(gain, 1) for gain in table["gain"]]
     axes = rows.gains_and_losses(ax, labels, 100 * table["gain"], texts, whiskers)

@@ -151,6 +151,11 @@ def percent_axis(axis: Axis) -> None:
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.4g}%"))
 
 
+def points_axis(axis: Axis) -> None:
+    """For a change in a chance, which is not a percentage of anything."""
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.4g}"))
+
+
 def drop_ticks_past_certainty(ax: Axes) -> None:
     """The room for a label at the end of a bar may reach past 100%."""
     _, right = ax.get_xlim()

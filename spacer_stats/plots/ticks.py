@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.axis import Axis, XAxis
 
+from ..chance.titles import title_of
 from ..questions.reading import distinct
 from .frame import panel_width
-from .panels import Cell, name_of, plain
+from .panels import Cell, plain
 from .style import name_ticks, short, whole_axis
 
 # For a column of scores, the column that says what each rolls.
@@ -27,12 +28,12 @@ def value_ticks(
     dice = _dice_by_score(table, column)
     if dice:
         _tick_scores(axis, dice, table, column, places)
-        return f"{name_of(column)} and modifier"
+        return f"{title_of(column)} and modifier"
     if places is None:
         whole_axis(axis)
     else:
         _tick_evenly(axis, places)
-    return name_of(column)
+    return title_of(column)
 
 
 def _dice_by_score(table: pd.DataFrame, column: str) -> dict[Cell, str]:
