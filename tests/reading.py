@@ -23,3 +23,15 @@ def read(pattern, sentence):
 
 def sections(page):
     return [html.unescape(each) for each in re.findall(r"<h2 [^>]*>(.*?)</h2>", page)]
+
+
+def rows_in(page):
+    """The cells of a page's one table by title, though it may go on below itself."""
+    rows = {}
+    for part in page.split("<table>")[1:]:
+        header, *lines = (
+            re.findall(r"<t[hd](?: [^>]*)?>([^<]*)", row) for row in re.findall(r"<tr>.*", part)
+        )
+        for place, cells in enumerate(lines):
+            rows.setdefault(place, {}).update(zip(header, cells, strict=True))
+    return list(rows.values())

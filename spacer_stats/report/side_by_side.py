@@ -11,7 +11,7 @@ from ..advice.findings.evidence import Finding
 from ..balance import BalanceCheck
 from ..base.words import listed
 from ..chance.degrees import CRITICALS
-from ..chance.metrics import POINTS, Metric
+from ..chance.metrics import ALONE, ASSISTED, GAIN, POINTS, Metric
 from ..plots.panels import metric_of
 from ..questions.table import table_of
 from ..rules import Rules
@@ -29,6 +29,7 @@ TEAM = 3
 MOST_HELPERS = 5
 MOST_CHARTED = 12
 HELPED = f"with {TEAM} equal helpers"
+ONLY_IN_THE_FILE = (HELPED, "gain_from_help", "crit_reading")
 
 
 class Entry(NamedTuple):
@@ -97,17 +98,19 @@ def _summary(report: Report, entries: list[Entry], tables: list[pd.DataFrame]) -
             notes.append(f"{entry.rules.name}: {heeded.note}")
         row = _summary_row(entry, table, found)
         rows.append(row)
-        if pd.isna(row[HELPED]):
+        if not row["helper_count"]:
             reasons.append(f"Under {entry.rules.name}, {_why_no_team(entry.rules)}.")
 
     report.heading("Side by side").text(
-        "The chance that a trained character passes a plain check of middling "
-        "difficulty. Each rule set has the score and the difficulty that suit its own "
-        "dice."
+        "The chance that a character with a good score, and no skill, passes a plain "
+        "check of middling difficulty. Each rule set has the score and the difficulty "
+        "that suit its own dice. The helpers have the same score, and there are "
+        f"{TEAM} of them, or as many as the rules allow."
     )
     columns = {name: [row[name] for row in rows] for name in rows[0]}
-    metrics = [Metric("alone"), Metric(HELPED), Metric("gain_from_help", POINTS)]
-    shown = [name for name in columns if name != "crit_reading"]
+    of_a_full_team = [Metric(HELPED), Metric("gain_from_help", POINTS)]
+    metrics = [ALONE, *of_a_full_team, ASSISTED, GAIN]
+    shown = [name for name in columns if name not in ONLY_IN_THE_FILE]
     report.table(table_of(metrics, columns), "side by side", columns=shown)
     if reasons:
         report.text(
@@ -124,6 +127,8 @@ def _summary_row(
     by_helpers = _trained(rules, table).set_index("helper_count")["success"]
     alone = by_helpers[0]
     helped = by_helpers.get(TEAM, np.nan)
+    team = max(count for count in by_helpers.index if count <= TEAM)
+    assisted = by_helpers[team] if team else np.nan
     row: dict[str, str | float] = {
         "rule_set": rules.name,
         "score": trained_score(rules),
@@ -131,6 +136,9 @@ def _summary_row(
         "alone": alone,
         HELPED: helped,
         "gain_from_help": helped - alone,
+        "helper_count": team,
+        "assisted": assisted,
+        "gain": assisted - alone,
         "findings": len(found),
         "most_serious": ", ".join(each.kind for each in found[:2]) or "none",
     }
@@ -141,11 +149,8 @@ def _summary_row(
 
 
 def _why_no_team(rules: Rules) -> str:
-    most = rules.most_helpers(plain_check(rules))
-    if not most:
+    if not rules.most_helpers(plain_check(rules)):
         return "nobody can help"
-    if most < TEAM:
-        return f"at most {most} may help"
     return f"score {trained_score(rules)} may not help"
 
 

@@ -7,12 +7,12 @@ import pandas as pd
 
 from ..base import inputs
 from ..base.errors import unknown
-from ..base.words import spoken, text_width
-from ..chance.curves import ON_CURVE
-from ..questions.reading import caption, rows_of, shown_columns
-from ..questions.table import metrics_in
+from ..base.words import text_width
+from ..questions.reading import caption, rows_of, shown_columns, titles_of
 
 ROWS_SHOWN = 40
+# Across A4, at the size that page.css prints a table.
+LETTERS_ON_PAPER = 92
 
 
 class _ColumnHead(NamedTuple):
@@ -20,27 +20,41 @@ class _ColumnHead(NamedTuple):
     is_number: bool
 
 
-def _header(table: pd.DataFrame, columns: list[str]) -> list[_ColumnHead]:
-    metrics = metrics_in(table)
-    header = []
-    for column in columns:
-        name = spoken(str(column))
-        # A rule set may have its own name for a degree.
-        if column in ON_CURVE and column in metrics:
-            name = metrics[column].heading or name
-        header.append(_ColumnHead(name, pd.api.types.is_numeric_dtype(table[column])))
-    return header
+class _Part(NamedTuple):
+    """Some of a table's columns, which stand side by side."""
+
+    places: list[int]
+    width: int
 
 
-def _narrowest(header: list[_ColumnHead], rows: list[tuple[str, ...]]) -> int:
-    """How many letters wide a table is with its text wrapped, but not its figures."""
-    width = 0
-    for place, head in enumerate(header):
-        cells = [row[place] for row in rows]
-        unbroken = cells if head.is_number else " ".join(cells).split()
-        widest = max(map(text_width, head.name.split() + unbroken), default=0)
-        width += widest + 2
-    return width
+def _width_of(head: _ColumnHead, cells: list[str]) -> int:
+    """How many letters wide a column is with its text wrapped, but not its figures."""
+    unbroken = cells if head.is_number else " ".join(cells).split()
+    return max(map(text_width, head.name.split() + unbroken), default=0) + 2
+
+
+def _labels(widths: list[int], rows: list[tuple[str, ...]]) -> list[int]:
+    """The places of the first columns, as many as it takes to tell the rows apart."""
+    count = 1
+    while count < len(widths) and sum(widths[: count + 1]) <= LETTERS_ON_PAPER / 2:
+        if len({row[:count] for row in rows}) == len(rows):
+            break
+        count += 1
+    return list(range(min(count, len(widths))))
+
+
+def _fitting_a_page(widths: list[int], labels: list[int]) -> list[list[int]]:
+    """The places of the columns, in groups that each start with the labels.
+
+    Paper cannot scroll, so a wide table goes on below itself.
+    """
+    groups = [list(labels)]
+    for place in range(len(labels), len(widths)):
+        width = sum(widths[each] for each in groups[-1]) + widths[place]
+        if width > LETTERS_ON_PAPER and groups[-1] != labels:
+            groups.append(list(labels))
+        groups[-1].append(place)
+    return groups
 
 
 def table_block(
@@ -56,10 +70,25 @@ def table_block(
         if column not in table:
             raise unknown("column", column, map(str, table.columns))
 
-    header = _header(table, names)
+    header = [
+        _ColumnHead(title, _is_numbers(table[name]))
+        for name, title in zip(names, titles_of(table, names), strict=True)
+    ]
     rows = rows_of(table, names, ROWS_SHOWN, percents)
+    widths = [
+        _width_of(head, [row[place] for row in rows])
+        for place, head in enumerate(header)
+    ]
     note = caption(table, names)
     if len(table) > ROWS_SHOWN:
         note = f"The first {ROWS_SHOWN} of {len(table):,} rows. {note}"
-    width = _narrowest(header, rows)
-    return {"header": header, "rows": rows, "note": note, "width": width}
+    parts = [
+        _Part(places, width=sum(widths[place] for place in places))
+        for places in _fitting_a_page(widths, _labels(widths, rows))
+    ]
+    return {"header": header, "rows": rows, "parts": parts, "note": note}
+
+
+def _is_numbers(column: "pd.Series[Any]") -> bool:
+    """True and False are shown as words."""
+    return pd.api.types.is_numeric_dtype(column) and column.dtype.kind != "b"

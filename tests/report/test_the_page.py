@@ -101,10 +101,8 @@ def test_no_link_is_dead_and_each_table_downloads_as_it_stands_beside_the_page(b
     assert row["critical_success_exact"].tolist() == approx([0.555], abs=0.005)
     cells = pd.concat(pd.read_csv(io.BytesIO(each), dtype=str).stack() for each in files.values())
     assert "'=1+1" in set(cells) and not cells.dropna().str.startswith(("=", "@")).any()
-    gap, held = re.search(
-        r"value is ([\d.]+) percentage points, and ([\d.]+)%", page.inner_text("main")
-    ).groups()
-    assert 1 < float(gap) < 5 and 90 < float(held) < 99
+    gap = re.search(r"by ([\d.]+) points at most\. A point", page.inner_text("main"))[1]
+    assert 1 < float(gap) < 5
 
 
 def test_the_look_up_gives_what_odds_does(browser, folder):

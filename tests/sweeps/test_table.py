@@ -10,14 +10,13 @@ import pytest
 
 import spacer_stats as ss
 from spacer_stats.sweeps.saving import table_bytes
+from tests.reading import rows_in
 
 
 def shown(table):
     """The rows as a report shows them, and the note under them."""
     page = html.unescape(ss.Report("Any").table(table, "any").files()["index.html"].decode())
-    header, *rows = (re.findall(r"<t[hd][ >][^<]*", row) for row in re.findall(r"<tr>.*", page))
-    cells = [[cell.rpartition(">")[2] for cell in row] for row in (header, *rows)]
-    return [dict(zip(cells[0], row, strict=True)) for row in cells[1:]], re.search(r'"note">(.*?)<a', page)[1]
+    return rows_in(page), re.search(r'"note">(.*?)<a', page)[1]
 
 
 def played(action, **more):
@@ -36,12 +35,12 @@ def test_an_effect_is_what_it_counts_whatever_its_name(name):
             with_effect(name), {"actions.draw.critical_failure.effects": [{"add": name, "amount": 6}]}
         ),
     )
-    assert shown(table)[0][0][name.replace("_", " ")] == "3.15"
+    assert shown(table)[0][0][name.replace("_", " ").capitalize() + " (average)"] == "3.15"
     assert ss.plots.curves(table, metric=name).get_ylabel() == "Average"
 
 
 def test_a_small_mean_with_a_chances_name_is_no_percentage():
-    assert shown(played("draw", rules=with_effect("wanted", 2)))[0][0]["wanted"] == "0.85"
+    assert shown(played("draw", rules=with_effect("wanted", 2)))[0][0]["Wanted (average)"] == "0.85"
 
 
 @pytest.mark.parametrize("through_a_file", [False, True])
@@ -51,8 +50,9 @@ def test_figures_keep_their_meaning_through_concat(order, through_a_file):
     table = pd.concat([played("pull_up"), doors][::order])
     table = pd.read_csv(io.StringIO(table.to_csv(index=False))) if through_a_file else table
     climb, door = shown(table)[0][::order]
-    assert (climb["fell"], climb["bludgeoning"], door["bludgeoning"]) == ("29.43%", "–", "at least 70")
-    assert shown(table[table["action"] == "pull_up"])[0][0]["fell"] == "29.43%"
+    harm = "Bludgeoning (average)"
+    assert (climb["Fell"], climb[harm], door[harm]) == ("29.43%", "–", "at least 70")
+    assert shown(table[table["action"] == "pull_up"])[0][0]["Fell"] == "29.43%"
 
 
 def test_a_long_seed_survives_being_joined_to_exact_rows():
@@ -64,22 +64,23 @@ def test_a_long_seed_survives_being_joined_to_exact_rows():
 
 def test_a_chance_in_one_table_and_an_average_in_another_is_an_average_in_both():
     table = pd.concat([played("draw", rules=with_effect("noise", amount)) for amount in (1, 2)])
-    assert [row["noise"] for row in shown(table)[0]] == ["0.43", "0.85"]
+    assert [row["Noise (average)"] for row in shown(table)[0]] == ["0.43", "0.85"]
 
 
 def test_a_metric_follows_its_column_when_it_is_renamed_or_picked():
     table = played("force_open").rename(columns={"success": "bludgeoning", "bludgeoning": "success"})
     for each in (table, table[["score", "success", "bludgeoning"]]):
         (row,), _ = shown(each)
-        assert (row["bludgeoning"], row["success"]) == ("47.5%", "0.51")
+        assert (row["Bludgeoning"], row["Success (average)"]) == ("47.5%", "0.51")
 
 
 def test_what_the_table_does_not_vouch_for_is_plain():
     table = played("pull_up")
     mine = pd.DataFrame({"success": [0.25]})
-    assert shown(mine)[0] == [{"success": "0.25"}]
-    assert [row["success"] for row in shown(pd.concat([table, mine]))[0]] == ["0.48", "0.25"]
-    assert shown(table.assign(success=100 * table["success"]))[0][0]["success"] == "47.5"
+    assert shown(mine)[0] == [{"Success": "0.25"}]
+    first_try = "Success on the first try"
+    assert [row[first_try] for row in shown(pd.concat([table, mine]))[0]] == ["0.48", "0.25"]
+    assert shown(table.assign(success=100 * table["success"]))[0][0][first_try] == "47.5"
 
 
 def test_an_effect_is_never_mistaken_for_an_interval():
@@ -99,7 +100,7 @@ def test_a_users_own_metrics_column_is_theirs(mine):
     merged = played("pull_up")[["score", "success"]].merge(theirs, on="score")
     renamed = merged.rename(columns={"success": "won"})
     assert renamed["metrics"].tolist() == [mine]
-    assert shown(renamed)[0][0]["metrics"] == str(mine)
+    assert shown(renamed)[0][0]["Metrics"] == str(mine)
 
 
 def test_gaps_can_be_filled():

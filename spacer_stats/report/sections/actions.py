@@ -6,7 +6,7 @@ from ... import plots
 from ...base.words import spoken
 from ...chance.degrees import CRITICALS, DEGREES
 from ...checks.description import action_words, row_words
-from ...checks.rulings import crit_reading
+from ...checks.rulings import crit_reading, reading_words
 from ...questions.odds import odds
 from ...questions.table import NOTE, provenance
 from ...rules import Rules, RulesLike, load_rules
@@ -49,9 +49,7 @@ def actions(report: Report, rules: RulesLike = None) -> None:
     report.heading("Actions")
     if any(action.repeats or action.effects for action in rules.actions.values()):
         report.text(
-            "Played out means repeated for as long as the rules say to roll again. "
-            "There, a percentage is the chance that something happens, and a plain "
-            "number is an average."
+            "Played out means repeated for as long as the rules say to roll again."
         )
     for key in rules.actions:
         report.heading(rules.title(key), 2)
@@ -79,7 +77,8 @@ def _outcomes(report: Report, rules: Rules, key: str) -> None:
     table = pd.DataFrame(rows, columns=["result", "what_happens", chance])
     table = table.assign(**provenance(own))
     has_criticals = own.critical_degrees and not own.degrees
-    table[NOTE] = f"Criticals: {crit_reading(own)}." if has_criticals else ""
+    reading = reading_words(crit_reading(own))
+    table[NOTE] = f"Criticals: {reading}." if has_criticals else ""
     report.table(table, f"{key} outcomes", chances=[chance])
 
 

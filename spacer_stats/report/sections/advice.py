@@ -12,8 +12,10 @@ from ...base.errors import NotAllowedError, SpacerError
 from ...base.words import counted, percent
 from ...questions.table import provenance, table_of
 from ...rules import Character, Rules, RulesLike, load_rules
+from ...scenes.scene import Scene
 from ...sweeps import typical
 from ..document import Report
+from .sheets import sheets
 
 TEAMS_TRIED = 6000
 MOST_RUNGS = 22
@@ -92,10 +94,7 @@ def _help_by_difficulty(report: Report, rules: Rules, able: Sequence[int]) -> No
         how="Together is one assisted check. "
         "Apart is one try each, where any success will do.",
     )
-    report.text(
-        "The difficulties at which each helper adds, or costs, a percentage point or "
-        "more:"
-    )
+    report.text("The difficulties at which each helper pays, and hurts:")
     has_new_roll = evens["helper_roll"] != evens["helper_roll"].shift()
     columns = ["helper_score", "verdict", "worst_loss", "best_gain"]
     report.table(evens[has_new_roll], "break even", columns=columns)
@@ -201,13 +200,19 @@ class _CrewRow(NamedTuple):
     their_chance: float
 
 
-def crew(report: Report, party: Sequence[Character], rules: RulesLike = None) -> None:
+def crew(
+    report: Report,
+    party: Sequence[Character],
+    rules: RulesLike = None,
+    scenes: Sequence[Scene] = (),
+) -> None:
     """Add who in a party should lead each action, and who should help.
 
     Args:
         report: The `Report` to add to.
         party: The characters, as `load_party` gives them.
         rules: A shipped rule set's name, a file or `Rules`. None is the default rules.
+        scenes: Loaded scenes. The party's sheets show the tracks that these use.
 
     Returns:
         Nothing.
@@ -218,14 +223,14 @@ def crew(report: Report, party: Sequence[Character], rules: RulesLike = None) ->
         >>> report = ss.Report("My game", trials=1000, seed=1)
         >>> ss.report.sections.crew(report, party)
         >>> list(report.tables)
-        ['crew.csv', 'coverage.csv', 'party.csv']
+        ['crew.csv', 'coverage.csv', 'party-in-brief.csv', 'party.csv']
     """
     rules = load_rules(rules)
     _best_teams(report, party, rules)
     covered = building.coverage(party, rules=rules)
     report.text("The crew's best at each statistic, the weakest spot first:")
     report.table(covered, "coverage", columns=["check", "best", "success"])
-    report.table(_sheets(party, rules), "party")
+    sheets(report, party, rules, scenes)
 
 
 def _most_helpers_tried(party_size: int) -> int:
@@ -289,17 +294,3 @@ def _crew_row(title: str, teams: pd.DataFrame, opponent: int | None) -> _CrewRow
         best_alone=best_alone["primary"],
         their_chance=best_alone["success"],
     )
-
-
-def _sheets(party: Sequence[Character], rules: Rules) -> pd.DataFrame:
-    sheets = []
-    for member in party:
-        sheet = {"name": member.name, **member.sheet(rules)}
-        if rules.reads_size:
-            sheet["size"] = member.size
-        sheets.append(sheet)
-    # Under a bare heading, a skill's level could be taken for its total.
-    levels = {name: f"{name}_level" for name in rules.skills}
-    table = pd.DataFrame(sheets).rename(columns=levels)
-    table["conditions"] = [", ".join(sorted(member.conditions)) for member in party]
-    return table

@@ -7,18 +7,17 @@ from numpy.typing import NDArray
 from ...balance import BalanceCheck
 from ...balance.results import first_of
 from ...balance.targets import scene_notes
-from ...base.words import number, percent
+from ...base.words import counted, size_in_points
 from ...chance.metrics import CHANCES
 from ...checks.description import check_words, modifier_rows
 from ...checks.rulings import all_rulings
-from ...questions.table import BESIDE
 from ...rules import RulesLike, load_rules
 from ...sweeps.scenarios import SHIFT_HEADER
 from ..document import Report
 
 
 def balance(report: Report, result: BalanceCheck) -> None:
-    """Add a balance check: which targets are met, and which figures have drifted.
+    """Add a balance check: which targets are met, and which figures have moved.
 
     Args:
         report: The `Report` to add to.
@@ -90,32 +89,34 @@ def method(report: Report, rules: RulesLike = None) -> None:
     report.text(f"{check} The figures rest on these rulings:")
     report.bullets(all_rulings(rules))
 
-    sampled, low, high, exact = _sampled_chances(report).T
-    # What never or always happens cannot be missed, and would flatter the intervals.
+    report.text(
+        "A figure marked exact comes from counting every way that the dice can fall, "
+        "so luck has no part in it."
+    )
+    sampled, exact = _sampled_chances(report).T
+    # What never or always happens cannot be missed, and would flatter the rolls.
     is_in_doubt = (exact > 0) & (exact < 1)
     if not is_in_doubt.any():
         return
     gaps = np.abs(sampled - exact)[is_in_doubt]
-    is_held = ((low <= exact) & (exact <= high))[is_in_doubt]
     report.text(
-        f"The standard sections roll {report.trials:,} trials a team, with seed "
-        f"{report.seed}; the same seed gives the same report. Everything marked exact "
-        "is worked out without sampling."
+        "For a figure with trials, the computer rolled the dice and counted what came "
+        f"up: {report.trials:,} times for each team, unless its note says otherwise. "
+        f"The same seed, {report.seed}, gives the same rolls again."
     )
     report.text(
-        f"Over {len(gaps):,} sampled chances, the largest gap from the exact value is "
-        f"{number(100 * gaps.max())} percentage points, and {percent(is_held.mean())} "
-        "of the 95% intervals hold the exact value. That share can be far from 95%, "
-        "because the rows of one team share their rolls."
+        f"As a check, it set {counted(len(gaps), 'rolled chance')} beside the exact "
+        f"value. The rolls were off by {size_in_points(gaps.mean())} on average, and "
+        f"by {size_in_points(gaps.max())} at most. A point is as from 50% to 51%."
     )
 
 
 def _sampled_chances(report: Report) -> NDArray[np.float64]:
-    """A row for each: the chance, its interval's ends, and its exact value."""
-    found = [np.empty((0, 4))]
+    """A row for each: the chance as it was rolled, and its exact value."""
+    found = [np.empty((0, 2))]
     for table in report.tables.values():
         for chance in CHANCES:
-            columns = [chance.name + ending for ending in ("", *BESIDE)]
+            columns = [chance.name, f"{chance.name}_exact"]
             if all(column in table for column in columns):
                 found.append(table[columns].dropna().to_numpy())
     return np.concatenate(found)
