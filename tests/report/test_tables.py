@@ -23,7 +23,9 @@ Ash = { hp = 20 }
 action = "strength"
 difficulty = 10
 failure = {}
-next = "success"
+next = "through"
+[endings]
+through = { good = true }
 """
 
 
