@@ -312,7 +312,7 @@ def test_a_house_rule_reaches_a_fight_in_a_comparison_and_a_suite(write, command
     assert before == approx(0.7660450490797809) and after < before - 0.02
     assert f"{after:.2%}" in str(ss.compare("spacer", "hard.toml", scene="duel.toml"))
     sampled = str(ss.compare("spacer", "hard.toml", scene="duel.toml", trials=500, seed=1))
-    assert re.search(r"Vex.armour +1 +1 +none", sampled)
+    assert re.search(r"Vex: armour at the end \(average\) +1 +1 +none", sampled)
     write("suite.toml", '[[targets]]\nscene = "duel.toml"\nmetric = "success"\nat_least = "76%"')
     assert command("balance check suite.toml")[0] == 0
     assert command("balance check suite.toml --rules hard.toml")[0] == 1
