@@ -114,22 +114,52 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def spoken_setting(key: str) -> str:
-    """A dotted key within a line, such as "door: difficulty"."""
-    first, *rest = spoken(key).split(".")
-    if not rest:
-        return first
-    if first == "modifiers":
-        return f"modifier at score {rest[0]}"
-    says_it_again = first == "assistance" and "helper" in rest[-1]
-    if first in NAMED_PARTS or says_it_again:
-        first, *rest = rest
-    return f"{first}: {' '.join(rest)}" if rest else first
+def spoken_setting(key: str | Sequence[str]) -> str:
+    """Such as "difficulty at door", for "steps.door.difficulty" or for its parts."""
+    parts = key.split(".") if isinstance(key, str) else key
+    match [spoken(part.strip()) for part in parts]:
+        case ["only"]:
+            return "fight"
+        case ["counters", name]:
+            return f"{name} at the start"
+        case ["characters" | "foes", name, *rest] if rest:
+            return f"{name}'s {' '.join(rest)}"
+        case ["steps", step, "fight", kind]:
+            return f"{kind} count at {step}"
+        case ["steps", step, name]:
+            return f"{name} at {step}"
+        case ["modifiers", score]:
+            return f"modifier at score {score}"
+        case ["assistance", name] if "helper" in name:
+            return name
+        case [part, *rest] if rest and part in NAMED_PARTS:
+            return _after_the_first(rest)
+        case words:
+            return _after_the_first(words)
 
 
-def setting_title(key: str) -> str:
+def _after_the_first(words: list[str]) -> str:
+    return " ".join(words) if len(words) < 2 else f"{words[0]}: {' '.join(words[1:])}"
+
+
+def setting_title(key: str | Sequence[str]) -> str:
     """A dotted key as the title of a column, an axis or a slider."""
     return capitalised(spoken_setting(key))
+
+
+def value_words(value: object) -> str:
+    """A setting's value, without the quotes and brackets of a file."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, dict) and value:
+        return listed(
+            f"{spoken(key)} {value_words(each)}" for key, each in value.items()
+        )
+    if isinstance(value, list | tuple) and value:
+        return listed(map(value_words, value))
+    if value in (None, "", [], (), {}):
+        return "none"
+    return str(value)
 
 
 def printable(text: str) -> str:

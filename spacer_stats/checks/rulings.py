@@ -12,6 +12,16 @@ from ..rules.schema import AFTER_SUCCESS, Action
 from .losses import wears
 from .modes import help_in
 
+# As `crit_reading` writes it.
+STORED_READING = re.compile(
+    r"margins (off|\+(?P<up>\d+))/(off|-(?P<down>\d+))(?P<wider>, \d+ wider [^,]+)?"
+    r"(, naturals (?P<naturals>\w+)( on (?P<low>.+) and (?P<high>.+))?)?"
+)
+NATURALS_IN_BRIEF = {
+    "amplify": "a natural {high} that succeeds or {low} that fails",
+    "step": "by a natural {high} or {low}, which moves the result one degree",
+    "automatic": "any natural {high} or {low}",
+}
 NATURALS = {
     "amplify": (
         "a natural {high} makes a success critical, "
@@ -89,11 +99,28 @@ def crit_reading(rules: Rules) -> str:
 def reading_words(stored: str) -> str:
     """A crit reading as a table has it, or a scene's several, for a caption."""
     readings = re.split(r"; (?=none|margins )|(?<=none); ", stored)
-    words = [each.replace("margins off/off", "no margins") for each in readings]
+    words = map(_one_reading_words, readings)
     first, *others = sorted(words, key=lambda each: each != "none")
     if not others:
         return first
     return f"in some rolls, {first}; in others, {'; in others, '.join(others)}"
+
+
+def _one_reading_words(stored: str) -> str:
+    found = STORED_READING.fullmatch(stored)
+    if not found:  # it is in the game's own words already
+        return stored
+    sides = []
+    if found["up"]:
+        sides.append(f"{found['up']} over")
+    if found["down"]:
+        sides.append(f"{found['down']} under")
+    parts = []
+    if sides:
+        parts.append(f"{listed(sides, 'or')} the difficulty{found['wider'] or ''}")
+    if found["low"]:
+        parts.append(NATURALS_IN_BRIEF[found["naturals"]].format_map(found))
+    return ", or ".join(parts)
 
 
 def every_crit_reading(rules: Rules) -> str:

@@ -8,7 +8,7 @@ from .. import plots
 from ..advice.nudges import setting
 from ..base.errors import SpacerError
 from ..base.files import PathLike, as_path
-from ..base.words import preformatted
+from ..base.words import preformatted, setting_title
 from ..questions.play_scene import Manner
 from ..questions.scene_result import SceneResult
 from ..rules import RulesLike
@@ -17,7 +17,6 @@ from ..scenes.edits import fingerprint
 from ..scenes.keywords import BEST, HABIT
 from ..scenes.loading import load_scene
 from ..scenes.scene import Scene
-from ..scenes.titles import capitalised, setting_title
 from .widgets import Panel, rules_call
 
 REACH = 10
@@ -85,7 +84,7 @@ class SceneExplorer(Panel):
         if keys[2:3] == ("fight",):
             lowest = max(lowest, 0)  # it counts foes
         slider = self._slider(
-            capitalised(setting_title(keys)),
+            setting_title(keys),
             value=self._moved.get(keys, own_value),
             min=lowest,
             max=own_value + REACH,

@@ -306,11 +306,6 @@ def with_figure(table: Table, metric: Metric, values: Any, place: int) -> Table:
     return table
 
 
-def for_print(table: Table) -> Table:
-    table.attrs[FOR_PRINT] = True
-    return table
-
-
 def provenance(rules: Rules) -> dict[str, str]:
     return {"rules": rules.name, "criticals": crit_reading(rules)}
 

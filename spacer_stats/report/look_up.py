@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..base.words import percent
 from ..chance.metrics import CURVE
 from ..checks.check import Check
-from ..checks.rulings import crit_reading
+from ..checks.rulings import crit_reading, reading_words
 from ..checks.situation import Situation
 from ..questions.table import titled
 from ..rules import Rules
@@ -166,5 +166,6 @@ def _note(situation: Situation) -> str:
     note = "Exact, on the first try." if situation.action.repeats else "Exact."
     note += " A score stands for every statistic."
     if rules.critical_degrees and not rules.degrees:
-        note += f" Success includes its criticals. Criticals: {crit_reading(rules)}."
+        reading = reading_words(crit_reading(rules))
+        note += f" Success includes its criticals. Criticals: {reading}."
     return note

@@ -99,7 +99,7 @@ def standard_report(
     for section in LATER_SECTIONS:
         steps.append(partial(section, report, rules))
     if members:
-        steps.append(partial(sections.crew, report, members, rules))
+        steps.append(partial(sections.crew, report, members, rules, loaded_scenes))
     if balance is not None:
         steps.append(partial(sections.balance, report, balance))
     with tracked(steps, "Working out the report") as queue:

@@ -11,8 +11,12 @@ from ..base.words import text_width
 from ..questions.reading import caption, rows_of, shown_columns, titles_of
 
 ROWS_SHOWN = 40
-# Across A4, at the size that page.css prints a table.
+# Across A4 and across a phone, at the sizes that page.css gives a table.
 LETTERS_ON_PAPER = 92
+LETTERS_ON_A_PHONE = 46
+# A longer word may be broken anywhere.
+LONGEST_WORD = 13
+GAP = 2
 
 
 class _ColumnHead(NamedTuple):
@@ -20,38 +24,34 @@ class _ColumnHead(NamedTuple):
     is_number: bool
 
 
-class _Part(NamedTuple):
-    """Some of a table's columns, which stand side by side."""
-
-    places: list[int]
-    width: int
-
-
-def _width_of(head: _ColumnHead, cells: list[str]) -> int:
-    """How many letters wide a column is with its text wrapped, but not its figures."""
+def _longest_word(head: _ColumnHead, cells: list[str]) -> int:
+    """Text may be wrapped, but a figure may not."""
     unbroken = cells if head.is_number else " ".join(cells).split()
-    return max(map(text_width, head.name.split() + unbroken), default=0) + 2
+    return max(map(text_width, head.name.split() + unbroken), default=0)
 
 
-def _labels(widths: list[int], rows: list[tuple[str, ...]]) -> list[int]:
+def _labels(widths: list[int], rows: list[tuple[str, ...]], room: int) -> list[int]:
     """The places of the first columns, as many as it takes to tell the rows apart."""
     count = 1
-    while count < len(widths) and sum(widths[: count + 1]) <= LETTERS_ON_PAPER / 2:
+    while count < len(widths) and sum(widths[: count + 1]) <= room * 0.6:
         if len({row[:count] for row in rows}) == len(rows):
             break
         count += 1
     return list(range(min(count, len(widths))))
 
 
-def _fitting_a_page(widths: list[int], labels: list[int]) -> list[list[int]]:
+def _parts(
+    widths: list[int], rows: list[tuple[str, ...]], room: int
+) -> list[list[int]]:
     """The places of the columns, in groups that each start with the labels.
 
-    Paper cannot scroll, so a wide table goes on below itself.
+    A wide table goes on below itself, so that none of it is cut off.
     """
+    labels = _labels(widths, rows, room)
     groups = [list(labels)]
     for place in range(len(labels), len(widths)):
         width = sum(widths[each] for each in groups[-1]) + widths[place]
-        if width > LETTERS_ON_PAPER and groups[-1] != labels:
+        if width > room and groups[-1] != labels:
             groups.append(list(labels))
         groups[-1].append(place)
     return groups
@@ -75,18 +75,22 @@ def table_block(
         for name, title in zip(names, titles_of(table, names), strict=True)
     ]
     rows = rows_of(table, names, ROWS_SHOWN, percents)
-    widths = [
-        _width_of(head, [row[place] for row in rows])
+    longest = [
+        _longest_word(head, [row[place] for row in rows])
         for place, head in enumerate(header)
     ]
+    widths = [min(each, LONGEST_WORD) + GAP for each in longest]
     note = caption(table, names)
     if len(table) > ROWS_SHOWN:
         note = f"The first {ROWS_SHOWN} of {len(table):,} rows. {note}"
-    parts = [
-        _Part(places, width=sum(widths[place] for place in places))
-        for places in _fitting_a_page(widths, _labels(widths, rows))
-    ]
-    return {"header": header, "rows": rows, "parts": parts, "note": note}
+    return {
+        "header": header,
+        "rows": rows,
+        "parts": _parts(widths, rows, LETTERS_ON_PAPER),
+        "phone_parts": _parts(widths, rows, LETTERS_ON_A_PHONE),
+        "has_long_word": [each > LONGEST_WORD for each in longest],
+        "note": note,
+    }
 
 
 def _is_numbers(column: "pd.Series[Any]") -> bool:

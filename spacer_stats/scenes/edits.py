@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ..base.words import setting_title, value_words
 from ..rules import Character
 from ..rules.loading import written
 from .scene import Scene
-from .titles import capitalised, setting_title, value_words
 
 
 def fingerprint(scene: Scene) -> str:
@@ -40,7 +40,7 @@ def _sheet(character: Character) -> dict[str, object]:
 
 
 def _edits(was: object, now: object, keys: tuple[str, ...]) -> Iterator[str]:
-    title = capitalised(setting_title(keys))
+    title = setting_title(keys)
     if isinstance(was, dict) and isinstance(now, dict):
         for name in was | now:
             yield from _edits(was.get(name), now.get(name), (*keys, name))

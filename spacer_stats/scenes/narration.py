@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.words import listed, spoken
+from ..base.words import capitalised, listed, spoken
 from ..engines.runs import NOBODY, TOTAL, Column, Runs, Values
 from .names import Names
-from .titles import capitalised
 from .values import Who
 
 

@@ -169,11 +169,12 @@ def _write_as_text(sheet: Any, row: int, column: int, text: str, *style: object)
 
 
 def _markdown(table: "pd.DataFrame") -> bytes:
-    from ..questions.reading import caption, rows_of, shown_columns
+    from ..questions.reading import caption, rows_of, shown_columns, titles_of
 
     names = shown_columns(table)
     rows = rows_of(table, names, len(table))
-    lines = [*markdown_table(names, rows), "", markdown(caption(table, names))]
+    header = titles_of(table, names)
+    lines = [*markdown_table(header, rows), "", markdown(caption(table, names))]
     text = "\n".join(lines) + "\n\n"
     return sealed(text.encode())
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..base import inputs
 from ..base.errors import SpacerError
-from ..base.words import counted, spoken, whole_percent
+from ..base.words import capitalised, counted, spoken, whole_percent
 from ..chance.metrics import CHANCES, PLAYED, Metric
 from ..checks.consequences import MAX_ATTEMPTS, effect_metrics
 from ..checks.description import span_words
@@ -16,7 +16,6 @@ from ..questions.play_out import attempts_allowed
 from ..questions.reading import caption, cut_off_rows, distinct
 from ..questions.table import Table, titled
 from ..rules import Rules, RulesLike, load_rules
-from ..scenes.titles import capitalised
 from . import typical
 from .columns import MATCHING
 from .grid import AnyScores

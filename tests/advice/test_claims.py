@@ -276,7 +276,7 @@ def test_a_caption_names_the_rules_the_team_and_the_method_of_its_rows(rules):
     asked = {"helpers": numbers(helpers or ""), "trials": trials, "seed": seed, "rules": rules}
     assert table["success"][1] == ss.odds("strength", 14, difficulty=15, **asked).success
     up, down = rules.criticals.success_margin, rules.criticals.failure_margin
-    margins = f"margins {f'+{up}' if up else 'off'}/{-down or 'off'}" if up or down else "no margins"
+    margins = " or ".join(f"{size} {side}" for size, side in [(up, "over"), (down, "under")] if size)
     assert "Criticals: none" in caption or margins in caption
     assert ("Criticals: none" in caption) == (not (up or down) and rules.criticals.naturals == "ignore")
 

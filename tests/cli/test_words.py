@@ -92,11 +92,11 @@ def test_a_cell_gives_the_names_to_type():
 @pytest.mark.parametrize(
     ("key", "title"),
     [
-        ("counters.goblins", "Goblins"),
-        ("steps.back_door.difficulty", "Back door: difficulty"),
+        ("counters.goblins", "Goblins at the start"),
+        ("steps.back_door.difficulty", "Difficulty at back door"),
         ("assistance.difficulty_per_helper", "Difficulty per helper"),
         ("assistance.bonus", "Assistance: bonus"),
-        ("characters.McCoy.strength", "McCoy: strength"),
+        ("characters.McCoy.strength", "McCoy's strength"),
         ("modifiers.14", "Modifier at score 14"),
         ("base_die", "Base die"),
     ],
@@ -106,9 +106,9 @@ def test_a_settings_title(key, title):
 
 
 def test_no_two_columns_read_alike():
-    table = ss.sweep("lift", score=14, difficulty=15).assign(**{"counters.success": 3})
+    table = ss.sweep("lift", score=14, difficulty=15).assign(**{"tracks.success": 3})
     (row,) = on_a_page(table)
-    assert (row["Success"], row["Counters: success"]) == ("47.5%", "3")
+    assert (row["Success"], row["Tracks: success"]) == ("47.5%", "3")
 
 
 def test_a_tiny_number_has_no_exponent():
@@ -150,9 +150,10 @@ def test_a_verdict_says_what_it_passes_over():
 
 def test_each_crit_reading_says_whose_it_is():
     note = in_a_cell(ss.sweep("strength", score=14, difficulty=15, rules=["srd5", "pf2"]))
-    assert "Criticals under srd5: none. Criticals under pf2: margins +10/-10, naturals step" in note
+    assert "Criticals under srd5: none. Criticals under pf2: 10 over or 10 under" in note
+    assert "the difficulty, or by a natural 20 or 1, which moves the result one degree." in note
     assert reading_words("margins off/off, naturals automatic on 1 and 20; none") == (
-        "in some rolls, none; in others, no margins, naturals automatic on 1 and 20"
+        "in some rolls, none; in others, any natural 20 or 1"
     )
 
 

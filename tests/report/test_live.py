@@ -53,12 +53,12 @@ def test_a_save_reaches_the_page_and_nothing_else_is_served(browser, address, wr
             expect(page.locator("main")).to_contain_text(text, timeout=60_000)
 
     page.goto(address)
-    shows(NASTY, "1 of 1 target met", f"{100 * chance():.2f}% of the time")
+    shows(NASTY, "1 of 1 target met", f"{100 * chance():.0f}% of the time")
     write("house.toml", HOUSE + "assistance.difficulty_per_helper = 8")
     shows(
         "rises by 8 for each helper",
         "MISSED",
-        f"by habit {100 * chance(step=8):.2f}%",
+        f"succeeds {100 * chance(step=8):.1f}%",
         "One cure: ",
         "Up to date.",
     )
@@ -67,7 +67,7 @@ def test_a_save_reaches_the_page_and_nothing_else_is_served(browser, address, wr
     shows("unknown setting", "last good view", "rises by 8 for each helper")
     write("house.toml", HOUSE + "assistance.difficulty_per_helper = 8")
     write("door.toml", DOOR.replace("15", "20"))
-    shows(f"by habit {100 * chance(20, 8):.2f}%")
+    shows(f"to {100 * chance(20, 8):.2f}%")
     write("base.toml", 'extends = "spacer"\nremove = ["actions"]\nassistance.difficulty_per_helper = 7')
     shows("rises by 7 for each helper")
     assert page.locator(".problem").count() == 0 and events == []

@@ -59,7 +59,7 @@ def test_a_long_seed_survives_being_joined_to_exact_rows():
     seed = 2**62 + 1
     table = pd.concat([played("pull_up"), played("force_open", trials=50, seed=seed)])
     assert table["seed"].iloc[1] == seed
-    assert f"seed {seed}. Rows with no trials are exact." in shown(table)[1]
+    assert f"seed {seed}. Rows with no trials are exact." in table._repr_html_()
 
 
 def test_a_chance_in_one_table_and_an_average_in_another_is_an_average_in_both():

@@ -8,7 +8,15 @@ from typing import Any
 from ...base import inputs, limits
 from ...base.errors import SpacerError, shown
 from ...base.files import PathLike
-from ...base.words import counted, first_few, listed, percent, spoken
+from ...base.words import (
+    capitalised,
+    counted,
+    first_few,
+    listed,
+    percent,
+    setting_title,
+    spoken,
+)
 from ...base.workers import farmed_out
 from ...questions.play_scene import Manner
 from ...questions.table import NOTE, Table
@@ -16,7 +24,6 @@ from ...rules import RulesLike
 from ...rules.loading import combinations_of
 from ...scenes.loading import PartyLike, load_scene, probe, require_no_idle_setting
 from ...scenes.scene import Scene
-from ...scenes.titles import capitalised, setting_title
 from ...sweeps.handouts.handout import Heading, Layout
 from ...sweeps.handouts.table import handout_table, rules_in_words, settings_in_words
 from ...sweeps.notes import Noted, notes_of_some, shared_notes
@@ -107,8 +114,8 @@ def encounter_table(
     layout = Layout(
         title=_title(loaded),
         subtitle=_subtitle(variants, left_out=[key, *differing, *of_rules]),
-        side={name: capitalised(setting_title(name)) for name in differing},
-        across=capitalised(setting_title(key)),
+        side={name: setting_title(name) for name in differing},
+        across=setting_title(key),
         top={name: _heading(name, chance) for name, chance in grades.items()},
         caption=" ".join(filter(None, sentences)),
     )

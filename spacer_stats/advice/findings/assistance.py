@@ -12,7 +12,7 @@ from ...chance.degrees import Floats
 from ...chance.dice import Dice
 from ...chance.metrics import NOTICEABLE, ROUNDING, SUCCESS
 from ...checks.modes import FIXED_MARGIN, help_in
-from ...checks.rulings import crit_reading
+from ...checks.rulings import crit_reading, reading_words
 from ...rules import Rules
 from ...sweeps.grid import Grid
 from ...sweeps.measure import measure
@@ -248,7 +248,7 @@ def _swell(rules: Rules, score: int, degree: str, margin: int) -> Finding:
         reading = ""
     else:
         opening = "Criticals swell with help"
-        reading = f" (criticals: {crit_reading(rules)})"
+        reading = f" (criticals: {reading_words(crit_reading(rules))})"
     team = counted(len(helped.helpers), "equal helper")
     sentence = (
         f"{opening}. At difficulty {alone.difficulty}, score {score} has a {title} "

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 from ...base import inputs, limits
 from ...base.errors import SpacerError, shown
-from ...base.words import spoken
+from ...base.words import setting_title, spoken
 from ...rules.loading import written, written_key
 from ...rules.models import as_settings
 from ...scenes.overrides import is_for_rules
-from .titles import setting_title
 
 # These name files, which a worker may not be able to read.
 OF_FILES = ("rules", "party", "bestiary", "extends")

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...base.words import listed, spoken
+from ...base.words import listed, spoken, spoken_setting, value_words
 from ...questions.table import FOR_PRINT, NOTE, Table, table_of
 from ...rules import Rules
-from ...scenes.titles import setting_title, value_words
 from .handout import Layout, handout_of
 from .page import CSS, as_html
 from .text import as_text
@@ -41,7 +40,7 @@ def handout_table(layout: Layout, *columns: Mapping[str, Any]) -> Table:
 def settings_in_words(settings: Mapping[str, Any]) -> list[str]:
     """Such as "level: 3", for each."""
     return [
-        f"{setting_title(key)}: {spoken(value_words(value))}"
+        f"{spoken_setting(key)}: {spoken(value_words(value))}"
         for key, value in settings.items()
     ]
 

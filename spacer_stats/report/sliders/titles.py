@@ -1,2 +1,0 @@
-def setting_title(key: str) -> str:
-    return key.replace("_", " ").replace(".", " ").capitalize()
