@@ -62,6 +62,12 @@ def whole_percent(chance: float) -> str:
     return f"{rounded(100 * chance):f}%"
 
 
+def rough_percent(chance: float) -> str:
+    """For a sampled chance: it has no digit that luck could change by much."""
+    text = whole_percent(chance)
+    return text if text[0] in "<>" else f"about {text}"
+
+
 def apart(
     first: float, second: float, show: Show = percent, decimals: int = 2
 ) -> tuple[str, str]:
@@ -128,6 +134,8 @@ def spoken_setting(key: str | Sequence[str]) -> str:
             return f"{kind} count at {step}"
         case ["steps", step, name]:
             return f"{name} at {step}"
+        case ["difficulties", name]:
+            return f"difficulty {name}"
         case ["modifiers", score]:
             return f"modifier at score {score}"
         case ["assistance", name] if "helper" in name:

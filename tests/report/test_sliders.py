@@ -48,15 +48,16 @@ def sent_back(page):
         for key, value in table.items():
             yield from dotted(value, f"{above}{key}.") if isinstance(value, dict) else [(above + key, value)]
 
-    return dict(dotted(tomllib.loads(page.locator(".send pre").text_content())))
+    files = re.split("^# In .*", page.locator(".send pre").text_content(), flags=re.MULTILINE)
+    return {key: value for lines in files for key, value in dotted(tomllib.loads(lines))}
 
 
 def test_the_figures_and_the_lines_follow_the_rules_and_a_scene(browser, write):
     door = write("door.toml", f"name = {json.dumps(NASTY)}" + DOOR)
     vary = {COST: range(8, 11), "players": [1, 2, 4], "criticals.naturals": ["amplify", "ignore"]}
-    vary["steps.door.difficulty"] = [12, 18]
+    vary["steps.door.difficulty"] = [12, 15, 18]
     (page, events), luck = opened(browser, page_of(vary, scenes=[door])), random.Random(1)
-    assert sent_back(page) == {"steps.door.difficulty": 12} and NASTY in page.inner_text(".of-scene")
+    assert sent_back(page) == {} and NASTY in page.inner_text(".of-scene")
     for _ in range(6):
         chosen = drag(page, vary, luck)
         run = ss.play_scene(ss.load_scene(door, chosen))
@@ -84,14 +85,26 @@ def test_the_figures_and_the_lines_follow_the_rules_and_a_scene(browser, write):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390 and events == []
 
 
+def test_a_slider_starts_at_what_the_file_says_and_leaves_it_alone(browser, write):
+    door = write("door.toml", DOOR.replace("15", '"red"'))
+    vary = {"difficulties.red": [13, 19], "steps.door.difficulty": [14, 15], "assistance.max_helpers": [1]}
+    page, events = opened(browser, page_of(vary, scenes=[door]))
+    assert page.locator(".controls b").all_inner_texts() == ["15", "red", "as written"]
+    assert sent_back(page) == {} and shows(page.inner_text(".answer output"), ss.play_scene(door).success)
+    page.locator('input[name="difficulties.red"]').fill("2")
+    harder = ss.play_scene(ss.load_scene(door, {"difficulties.red": 19})).success
+    assert harder < ss.play_scene(door).success - 0.02 and shows(page.inner_text(".answer output"), harder)
+    assert page.inner_text(".send pre") == "# In the rules:\n[difficulties]\nred = 19" and events == []
+
+
 def data_in(page):
     return json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
 
 
 def test_a_sampled_scene_says_about_and_matches_its_seed():
     ambush, key = ROOT / "tests/data/fights/ambush.toml", "steps.ambush.fight.Goblin"
-    (panel,) = data_in(page_of({key: [5, 9]}, "srd5", [ambush], trials=500))["panels"]
-    for count, result in zip([5, 9], panel["results"], strict=True):
+    (panel,) = data_in(page_of({key: [8, 9]}, "srd5", [ambush], trials=500))["panels"]
+    for count, result in zip([8, 9], panel["results"], strict=True):
         right = ss.play_scene(ss.load_scene(ambush, {key: count}), trials=500, seed=1).success
         assert shows(result["success"].removeprefix("about "), right) and "about" in result["success"]
     assert "500 runs, and is good to about 5 points" in panel["note"]
@@ -108,7 +121,7 @@ def test_a_sampled_scene_says_about_and_matches_its_seed():
 def test_the_curves_are_those_that_the_slider_moves(vary, title, figure):
     (panel,) = data_in(page_of(vary))["panels"]
     place = [each["title"] for each in panel["figures"]].index(figure)
-    low, high = (each["texts"][place] for each in panel["results"])
+    *_, low, high = (each["texts"][place] for each in panel["results"])
     assert panel["title"].startswith(title) and low != high and "move none" not in panel["note"]
 
 

@@ -1,6 +1,6 @@
 """What a page says of a scene, to a reader who has not seen its file."""
 
-from ...base.words import first_few, number, percent, spoken, whole_percent
+from ...base.words import first_few, number, percent, rough_percent, spoken
 from ...chance.metrics import NOTICEABLE
 from ...questions.scene_result import SceneResult
 from ...questions.scene_tables import DEALT, character_figures
@@ -23,11 +23,7 @@ TO_TRY = {
 
 
 def _chance(run: SceneResult, chance: float) -> str:
-    """A sampled one has no digit that luck could change by much."""
-    if run.is_exact:
-        return percent(chance, 1)
-    text = whole_percent(chance)
-    return text if text[0] in "<>" else f"about {text}"
+    return percent(chance, 1) if run.is_exact else rough_percent(chance)
 
 
 def its_chance(run: SceneResult) -> str:

@@ -1,7 +1,6 @@
 """The section in which a reader drags sliders, and sees the figures follow."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from ...base.errors import SpacerError, hint
 from ...base.files import blaming
@@ -12,7 +11,7 @@ from ...scenes.loading import probe
 from ..document import Report
 from ..sliders.of_a_scene import as_it_stands, scene_panel
 from ..sliders.of_rules import rules_panel
-from ..sliders.sliders import Slider, value_at
+from ..sliders.sliders import Slider, require_few_enough, value_at
 
 
 def try_a_change(
@@ -20,6 +19,9 @@ def try_a_change(
 ) -> None:
     """Each scene, and the rules, gets a panel if any slider bears on it."""
     scenes_of = {each.key: _reached_by(each, rules, runs) for each in sliders}
+    now = {each.key: _as_written(each, rules, scenes_of[each.key]) for each in sliders}
+    sliders = [each.with_a_place_for(now[each.key]) for each in sliders]
+    require_few_enough(sliders)
     panels = []
     for run in runs:
         own = [each for each in sliders if run in scenes_of[each.key]]
@@ -30,7 +32,10 @@ def try_a_change(
     if own:
         panel = rules_panel(rules, own)
         panels.append(panel | {"sliders": [sliders.index(each) for each in own]})
-    described = [_described(each, rules, scenes_of[each.key]) for each in sliders]
+    described = [
+        each.as_data(now[each.key]) | {"file": _file_of(each, scenes_of[each.key])}
+        for each in sliders
+    ]
     report.heading("Try a change")
     report.sliders({"sliders": described, "panels": panels})
 
@@ -62,13 +67,17 @@ def _no_such_setting(slider: Slider, rules: Rules) -> SpacerError:
     )
 
 
-def _described(
-    slider: Slider, rules: Rules, runs: Sequence[SceneResult]
-) -> dict[str, Any]:
+def _as_written(slider: Slider, rules: Rules, runs: Sequence[SceneResult]) -> object:
+    """None unless everything that the slider reaches has one value for it."""
     if slider.is_for_rules:
-        now = value_at(slider.path, rules.settings())
-        return slider.as_data(now) | {"file": "the rules"}
-    own = [as_it_stands(slider, run.scene) for run in runs]
-    now = own[0] if own.count(own[0]) == len(own) else None
-    files = " and ".join(run.scene.path.name for run in runs)
-    return slider.as_data(now) | {"file": files}
+        every = [rules, *(run.rules for run in runs)]
+        own = [value_at(slider.path, each.settings()) for each in every]
+    else:
+        own = [as_it_stands(slider, run.scene) for run in runs]
+    return own[0] if own.count(own[0]) == len(own) else None
+
+
+def _file_of(slider: Slider, runs: Sequence[SceneResult]) -> str:
+    if slider.is_for_rules:
+        return "the rules"
+    return " and ".join(run.scene.path.name for run in runs)

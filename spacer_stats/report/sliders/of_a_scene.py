@@ -9,7 +9,7 @@ import pandas as pd
 from ...advice.matters import told_from_nothing
 from ...base.inputs import plain_name
 from ...base.progress import tracked
-from ...base.words import counted, percent, spoken, whole_percent
+from ...base.words import counted, percent, rough_percent, spoken, whole_percent
 from ...questions.play_scene import Manner
 from ...questions.scene_result import SceneResult
 from ...rules.models import merged_settings
@@ -37,12 +37,15 @@ def scene_panel(
     how = Manner.quick(seed, min(trials, TRIALS))
     if not run.is_exact:
         how = how._replace(sampling=how.fallback)
-    scene = without_overrides_of([each.key for each in sliders], run.scene)
+
+    def changed(change: dict[str, Any]) -> Scene:
+        return probe(without_overrides_of(change, run.scene), change)
+
     changes = list(combinations(sliders))
     # A setting of the rules may act in only some combinations.
-    require_no_idle_setting([probe(scene, each) for each in _far_apart(sliders)])
+    require_no_idle_setting([changed(each) for each in _far_apart(sliders)])
     with tracked(changes, "Working out the sliders") as queue:
-        results = [_figures(how.result(probe(scene, each)), run) for each in queue]
+        results = [_figures(how.result(changed(each)), run) for each in queue]
     note = "These figures are exact."
     if any(each["is_sampled"] for each in results):
         assert how.fallback
@@ -85,10 +88,9 @@ def _figures(run: SceneResult, as_written: SceneResult) -> dict[str, Any]:
     if run.cut_off:
         endings.append(bar("still going", run.unresolved))
     can_go_out = any(run.out.values()) or any(as_written.out.values())
-    about = "" if run.is_exact else "about "
     return {
         "is_sampled": not run.is_exact,
-        "success": about + text(run.success),
+        "success": text(run.success) if run.is_exact else rough_percent(run.success),
         "height": round(run.success * STEPS),
         "endings": endings,
         "out": [bar(name, chance) for name, chance in run.out.items() if can_go_out],
@@ -98,7 +100,7 @@ def _figures(run: SceneResult, as_written: SceneResult) -> dict[str, Any]:
 
 def as_it_stands(slider: Slider, scene: Scene) -> object:
     """The value that the scene has for a slider's key, if it has one."""
-    table, *inner = map(plain_name, slider.path)
+    table = plain_name(slider.path[0])
     if table == "players":
         return len(scene.players)
     if table == "level":
@@ -109,13 +111,7 @@ def as_it_stands(slider: Slider, scene: Scene) -> object:
         "foes": {name: each.scores for name, each in scene.foes.items()},
     }
     settings = merged_settings(scene.recipe.settings, scene.overrides.of_file)
-    value = value_at(slider.path, settings | sheets)
-    if table == "steps" and inner[1:] == ["difficulty"] and isinstance(value, str):
-        # A name for a difficulty has a place among numbers.
-        is_numbers = all(type(each) is int for each in slider.values)
-        named = value_at([value], scene.rules.difficulties)
-        return named if is_numbers and named is not None else value
-    return value
+    return value_at(slider.path, settings | sheets)
 
 
 class Lever(NamedTuple):
@@ -149,7 +145,9 @@ def _levers(run: SceneResult, matters: pd.DataFrame) -> dict[str, Lever]:
         if not row["gain"] or row["kind"] not in STEP_OF:
             continue
         (key,) = row["settings"]
-        now = str(as_it_stands(Slider(key, [0]), run.scene))
+        now = str(as_it_stands(Slider(key, []), run.scene))
+        if row["kind"] == "difficulty":
+            now = str(value_at([now], run.scene.rules.difficulties) or now)
         # A counter that starts at 0 is mostly the scene's own bookkeeping.
         if now.isdigit() and int(now):
             levers.setdefault(key, Lever(int(now), STEP_OF[row["kind"]]))

@@ -14,6 +14,8 @@ from ...scenes.overrides import is_for_rules
 
 # These name files, which a worker may not be able to read.
 OF_FILES = ("rules", "party", "bestiary", "extends")
+# A slider's place for a setting that has no one value, as where the file is silent.
+AS_WRITTEN = object()
 
 
 class Slider(NamedTuple):
@@ -28,30 +30,36 @@ class Slider(NamedTuple):
     def path(self) -> list[str]:
         return [part.strip() for part in self.key.split(".")]
 
+    def with_a_place_for(self, now: object) -> "Slider":
+        """A slider starts at the value that the files have `now`, so it needs that."""
+        if now is None:
+            return self._replace(values=[AS_WRITTEN, *self.values])
+        if _label(now) in map(_label, self.values):
+            return self
+        values = [now, *self.values]
+        if all(type(each) is int for each in values):
+            values.sort()
+        return self._replace(values=values)
+
     def as_data(self, now: object) -> dict[str, Any]:
-        """It starts at the value that the files have `now`, or else at the nearest."""
-        key = ".".join(map(written_key, self.path))
+        *tables, last = map(written_key, self.path)
         labels = list(map(_label, self.values))
         return {
             "key": self.key,
             "title": setting_title(self.key),
             "labels": labels,
-            "lines": [f"{key} = {written(each)}" for each in self.values],
-            "start": self._nearest(now),
-            "now": None if now is None else _label(now),
+            "table": ".".join(tables),
+            "lines": [
+                "" if each is AS_WRITTEN else f"{last} = {written(each)}"
+                for each in self.values
+            ],
+            "start": 0 if now is None else labels.index(_label(now)),
         }
-
-    def _nearest(self, now: object) -> int:
-        labels = list(map(_label, self.values))
-        if _label(now) in labels:
-            return labels.index(_label(now))
-        if not all(type(each) is int for each in [now, *self.values]):
-            return 0
-        gaps = [abs(each - now) for each in self.values]
-        return gaps.index(min(gaps))
 
 
 def _label(value: object) -> str:
+    if value is AS_WRITTEN:
+        return "as written"
     if isinstance(value, bool):
         return "yes" if value else "no"
     return spoken(value) if isinstance(value, str) else written(value)
@@ -75,19 +83,27 @@ def sliders_of(vary: object) -> list[Slider]:
         if slider.path[0] in OF_FILES:
             raise SpacerError(f"{key} cannot be varied. Write a report for each.")
         sliders.append(slider)
+    require_few_enough(sliders)
+    return sliders
+
+
+def require_few_enough(sliders: Sequence[Slider]) -> None:
     count = math.prod(len(each.values) for each in sliders)
     if count > limits.SLIDER_COMBINATIONS:
         raise SpacerError(
             f"The sliders may have {limits.SLIDER_COMBINATIONS:,} combinations in all, "
-            "and these have more. Give fewer values."
+            "counting each setting's own value, and these have more. Give fewer values."
         )
-    return sliders
 
 
 def combinations(sliders: Sequence[Slider]) -> Iterator[dict[str, Any]]:
     """The last slider changes fastest, as the page's script expects."""
     for values in product(*(each.values for each in sliders)):
-        yield {each.key: value for each, value in zip(sliders, values, strict=True)}
+        yield {
+            each.key: value
+            for each, value in zip(sliders, values, strict=True)
+            if value is not AS_WRITTEN
+        }
 
 
 def value_at(path: Sequence[str], settings: object) -> object:

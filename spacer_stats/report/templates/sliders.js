@@ -101,12 +101,20 @@
   }
 
   function linesToSend() {
-    const byFile = new Map();
-    data.sliders.forEach((slider, number) => {
-      if (slider.labels[places[number]] === slider.now) return;
-      byFile.set(slider.file, [...byFile.get(slider.file) ?? [], slider.lines[places[number]]]);
-    });
-    return [...byFile].map(([file, lines]) => [`# In ${file}:`, ...lines].join("\n")).join("\n");
+    const moved = data.sliders
+      .map((slider, number) => ({ ...slider, place: places[number] }))
+      .filter(slider => slider.place !== slider.start);
+    const lines = [];
+    for (const file of new Set(moved.map(slider => slider.file))) {
+      const own = moved.filter(slider => slider.file === file);
+      lines.push(`# In ${file}:`);
+      // What is under no heading must come first.
+      for (const table of [...new Set(own.map(slider => slider.table))].sort()) {
+        if (table) lines.push(`[${table}]`);
+        lines.push(...own.filter(slider => slider.table === table).map(slider => slider.lines[slider.place]));
+      }
+    }
+    return lines.join("\n");
   }
 
   const shown = data.sliders.map((slider, number) => {
@@ -118,7 +126,7 @@
       show();
     });
     const value = element("b", "");
-    const now = slider.now === null ? "" : element("small", "", ` (as written: ${slider.now})`);
+    const now = slider.lines[slider.start] && element("small", "", ` (as written: ${slider.labels[slider.start]})`);
     form.querySelector(".controls").append(element("label", "", element("span", "", `${slider.title}: `, value, now), input));
     return { input, value };
   });
