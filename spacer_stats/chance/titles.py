@@ -81,7 +81,11 @@ KINDS = (
     ),
     _Kind(
         {"won", "rounds"},
-        {"ends_well": "Scene ends well midway", "out": "Times that someone goes out"},
+        {
+            "ends_well": "Scene ends well midway",
+            "runs_out": "Rounds run out",
+            "out": "Times that someone goes out",
+        },
     ),
     _Kind({"acts", "rolls"}, {"out": "Out at the end"}),
     _Kind({"their_chance"}, {"lead_alone": "The lead alone"}),

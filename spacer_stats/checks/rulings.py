@@ -165,7 +165,7 @@ def criticals_ruling(rules: Rules) -> str:
 
     low, high = _natural_words(rules)
     then = NATURALS[naturals].format(low=low, high=high)
-    return f"Criticals: {success}, and {failure}. Then {then} (the {naturals} reading)."
+    return f"Criticals: {success}, and {failure}. Then {then}."
 
 
 def _no_criticals_ruling(rules: Rules) -> str:

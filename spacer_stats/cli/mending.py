@@ -34,6 +34,7 @@ app = typer.Typer()
 WIDTH = 100
 # Where the text of a list's item starts, after "  1. " or "  -  ".
 HANGING = " " * 5
+EACH_ALONE = "Each mend was tried alone, and two may clash. --out tries them together."
 
 
 def _paragraph(text: str) -> str:
@@ -157,7 +158,7 @@ def _mending_words(mending: "Mending", most: int) -> str:
             lines.append(f"  {why_none}.")
         parts.append("\n".join(lines))
     if parts:
-        parts.append(_paragraph(" ".join([EVERYDAY, *mending.notes])))
+        parts.append(_paragraph(" ".join([EACH_ALONE, EVERYDAY, *mending.notes])))
     else:
         parts.append("No findings.")
         parts += [_paragraph(note) for note in mending.notes]

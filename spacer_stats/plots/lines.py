@@ -39,7 +39,10 @@ UNITS = {
     AVERAGE: "Average",
     DIFFICULTY: "Difficulty",
 }
-ONLY_SAMPLED = "Points are sampled: the true figure is on a point's bar 19 times in 20."
+ONLY_SAMPLED = (
+    "Points are sampled: the true figure is on a point's bar, which may be too short "
+    "to see, 19 times in 20."
+)
 SAMPLED = f"{ONLY_SAMPLED} Lines are exact."
 CUT_OFF = "At a cross, the attempts were cut off: the true figure is at least that."
 

@@ -25,6 +25,7 @@ OF_FIGHTS = {
     "reached": "Chance to come to it",
     "won": "Chance to win it, once there",
     "ends_well": "Chance that the scene ends well before it is over",
+    "runs_out": "Chance that its rounds run out",
     "rounds": "Rounds, on average",
     "out": "Times that a character goes out, on average",
 }

@@ -13,6 +13,7 @@ from ..scenes.events import (
     Fought,
     Reached,
     RolledOnce,
+    RoundsRanOut,
     Succeeded,
     Teamed,
     Victory,
@@ -27,6 +28,12 @@ Figures = dict[Metric, list[float]]
 REACHED = Metric("reached")
 WON = Metric("won", more_is_better=True)
 ENDS_WELL = Metric("ends_well", more_is_better=True)
+RUNS_OUT = Metric("runs_out")
+# What may stop a fight that nobody has won, and the words for it.
+STOPPED_BY = {
+    ENDS_WELL: "the scene ends well before the fight is over",
+    RUNS_OUT: "its rounds run out with neither side beaten",
+}
 ROUNDS = Metric("rounds", AVERAGE)
 GO_OUT = Metric("out", AVERAGE)
 OF_FIGHTS = (
@@ -49,19 +56,19 @@ OF_CHARACTERS = (
 
 def fight_figures(run: SceneFigures) -> Figures:
     """A fight that no run comes to has only its `reached`."""
-    figures: Figures = {REACHED: [], WON: [], ENDS_WELL: [], ROUNDS: [], GO_OUT: []}
+    ways = {WON: Victory, ENDS_WELL: EndedWellMidway, RUNS_OUT: RoundsRanOut}
+    figures: Figures = {metric: [] for metric in [REACHED, *ways, ROUNDS, GO_OUT]}
     for name in run.scene.script.fights:
         fought = run.count(Fought(name)) or math.nan
         falls = sum(run.count(WentOut(name, who)) for who in range(len(run.out)))
         figures[REACHED].append(_as_a_chance(run.count(Reached(name))))
-        figures[WON].append(_as_a_chance(run.count(Victory(name)) / fought))
-        figures[ENDS_WELL].append(
-            _as_a_chance(run.count(EndedWellMidway(name)) / fought)
-        )
+        for metric, event in ways.items():
+            figures[metric].append(_as_a_chance(run.count(event(name)) / fought))
         figures[ROUNDS].append(run.count(Attempted(name)) / fought)
         figures[GO_OUT].append(falls / fought)
-    if not any(chance > 0 for chance in figures[ENDS_WELL]):
-        del figures[ENDS_WELL]
+    for metric in STOPPED_BY:
+        if not any(chance > 0 for chance in figures[metric]):
+            del figures[metric]
     return figures
 
 
@@ -75,11 +82,9 @@ def how_it_goes(run: SceneFigures, fight: str) -> str:
     figures = fight_figures(run)
     row = list(run.scene.script.fights).index(fight)
     words = f"the party wins {percent(figures[WON][row], 1)} of the time"
-    if ENDS_WELL in figures and figures[ENDS_WELL][row]:
-        words += (
-            ", and the scene ends well before the fight is over "
-            f"{percent(figures[ENDS_WELL][row], 1)} of the time"
-        )
+    for metric, what in STOPPED_BY.items():
+        if metric in figures and figures[metric][row]:
+            words += f", and {what} {percent(figures[metric][row], 1)} of the time"
     return words
 
 

@@ -76,6 +76,11 @@ class Victory:
 
 
 @dataclass(frozen=True)
+class RoundsRanOut:
+    step: str
+
+
+@dataclass(frozen=True)
 class EndedWellMidway:
     """The scene comes to a good ending while a fight goes on."""
 

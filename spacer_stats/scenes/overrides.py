@@ -92,7 +92,7 @@ def changed_party(
                 members[blank.name] = blank
             if is_new and sheet is False and file.players:
                 continue
-            name = _member(typed, members, sheet)
+            name = _member(typed, members, sheet, file)
             if sheet is False:
                 del members[name]
             else:
@@ -113,15 +113,18 @@ def without_copies(
     return [each for each in players if each.name not in gone]
 
 
-def _member(typed: str, members: Collection[str], sheet: object) -> str:
+def _member(
+    typed: str, members: Collection[str], sheet: object, file: SceneFile
+) -> str:
     try:
         return inputs.named(typed, members, "character")
     except SpacerError as error:
         if sheet is False:
             raise
-        raise SpacerError(
-            f"{error} To add somebody, give their whole sheet as one table."
-        ) from None
+        advice = "To add somebody, give their whole sheet as one table."
+        if file.players:
+            advice += " A copy that `players` makes changes only with its original."
+        raise SpacerError(f"{error} {advice}") from None
 
 
 def require_no_idle_level(changes: Mapping[str, Any]) -> None:

@@ -91,7 +91,9 @@ class Script:
             foes = []
             for kind, count in fight.muster.counts.items():
                 if not count.isdigit():
-                    count += f", which starts at {fight.muster.at_first[kind]}"
+                    count += (
+                        f", which comes to {fight.muster.at_first[kind]} at the start"
+                    )
                 foes.append(f"{kind} ({count})")
             sentences.append(f"Foes at {spoken(name)}: {', '.join(foes)}.")
         return sentences

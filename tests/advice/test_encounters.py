@@ -161,9 +161,9 @@ def test_it_prints_no_dotted_key_and_says_once_what_every_row_shares(tmp_path, c
     text = " ".join(command(f"{line} {more} --trials 200")[1].split())
     assert text.startswith(
         "Scene: encounter table The party is taken, in this order, from Vex and Vex 2. Fight: cellar. "
-        "Tracks, hp: 2. Rat count at cellar Players Easy Fair Deadly 95% 80% 50% 1 "
+        "Hp: 2. Rat count at cellar Players Easy Fair Deadly 95% 80% 50% 1 "
     )
-    assert "Rules: spacer (criticals, natural high: 19)." in text
+    assert "Rules: spacer (criticals: natural high: 19)." in text
     assert not re.search(r"[_=]|[a-z]\.[a-z]", text)
 
 
@@ -182,3 +182,14 @@ def test_it_prints_no_dotted_key_and_says_once_what_every_row_shares(tmp_path, c
 def test_refusals(tmp_path, find, success, settings, message):
     with pytest.raises(ss.SpacerError, match=message):
         ss.encounter_table(saved(tmp_path, rats()), find, success, settings)
+
+
+def test_it_names_the_foes_that_no_heading_counts(tmp_path):
+    scene = rats()
+    scene["foes"] |= {"Dog": {}, "Cat": {}}
+    scene["steps"]["cellar"]["fight"] |= {"Dog": 1, "Cat": 2}
+    cats = {"steps.cellar.fight.Cat": [1, 2]}
+    table = ss.encounter_table(saved(tmp_path, scene), {"counters.rats": range(1, 4)}, {"easy": 0.99}, cats)
+    text = " ".join(str(table).split())
+    assert "Foes at cellar include Dog (1). " in text and "whole scene" not in text
+    assert chance(1, 3) < 0.99 and '"Not even" means that the chance is lower at 1 too.' in text

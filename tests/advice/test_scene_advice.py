@@ -228,7 +228,7 @@ def test_a_step_that_needs_a_critical_can_cause_the_most_losses(tmp_path):
     steps = {"wall": {"difficulty": 3, "failure": {"next": "lost"}}, "guard": guard}
     found = ss.findings(saved(tmp_path, {"endings": {"won": {"good": True}, "lost": {}}, "steps": steps}))
     assert found["finding"][0].startswith(
-        "Guard causes the most losses. If every roll there were a critical success"
+        "Guard causes the most losses. If every roll at guard were a critical success"
     )
     assert "from 4.5% to 90%" in found["finding"][0]
 

@@ -105,7 +105,7 @@ def test_a_report_leaves_another_games_scene_its_rules(small, tmp_path):
     batch = ss.write_reports(small, tmp_path / "out", scenes=tmp_path / "listen.toml", trials=1000)
     assert not batch.failures
     page = batch.index.read_text("utf-8")
-    assert "Under srd5, it succeeds 50%" in page and KEEPS in page
+    assert "party succeeds 50%" in page and KEEPS in page
     (steps,) = (tmp_path / "out").glob("*listen-steps.csv")
     assert KEEPS in steps.read_text("utf-8")
 
@@ -122,4 +122,4 @@ def test_the_watch_page_leaves_another_games_scene_its_rules(small, tmp_path):
     page = LivePage(small, scenes=[tmp_path / "listen.toml"])
     page.refresh()
     text = page.shown[1]
-    assert "Under srd5, it succeeds 50%" in text and KEEPS in text and "Before, under" not in text
+    assert "party succeeds 50%" in text and KEEPS in text and "this same scene" not in text

@@ -232,7 +232,7 @@ def test_a_table_is_written_as_its_ending_says(command, write, name):
     cells = {title.value: cell for title, cell in zip(header, row, strict=True)}
     assert (cells["rules"].value, cells["rules"].data_type, cells["rules"].hyperlink) == (name, "s", None)
     assert (cells["success_exact"].value, int(cells["seed"].value)) == (0.475, 2**62 + 1)
-    assert Path("t.md").read_text("utf-8").startswith("| action | score |")
+    assert Path("t.md").read_text("utf-8").startswith("| Action | Score |")
     assert not Path("t.json").exists()
 
 

@@ -85,7 +85,7 @@ def test_explain_names_the_rolls_the_target_and_the_rulings():
         "must reach 28",
         "Agility rolls reflex",
         "does not widen",
-        "amplify",
+        "a natural 20 makes a success critical",
         "may try again",
     ):
         assert words in text
@@ -98,7 +98,7 @@ def test_explain_names_the_rolls_the_target_and_the_rulings():
 
 def test_a_result_shows_its_crit_reading_and_never_rounds_to_nothing():
     text = repr(ss.odds("cool", 10, helpers=[10] * 9, difficulty=110))
-    assert "amplify" in text
+    assert "a natural 20 that succeeds" in text
     assert "<0.0001%" in text
     assert " 0%" not in text
     assert list(map(percent, [0, 0.00004, 0.475, 0.99999, 1])) == ["0%", "0.004%", "47.5%", ">99.99%", "100%"]

@@ -79,7 +79,8 @@ class Counting(Order):
         return onward(values, (self.counted, (("won", values["#step"]),), self.in_no_fight, super().leave))
 
     def run_out(self, values):
-        return self.in_no_fight(values, super().run_out)
+        events = (("runs_out", values["#step"]),)
+        return onward(values, (self.counted, events, self.in_no_fight, super().run_out))
 
     def in_no_fight(self, values, method):
         return method(values.but({"#first": None}))

@@ -32,8 +32,9 @@ def test_the_tables_of_a_generated_fight(tmp_path, seed):
         falls = sum(right["goes out", row.fight, name] for name in run.out)
         expected = [right["won", row.fight] / fought, right["rounds", row.fight] / fought, falls / fought]
         assert [row.won, row.rounds, row.out] == approx(expected, abs=1e-9, nan_ok=True)
-        ends_well = right["ends_well", row.fight] / fought
-        assert getattr(row, "ends_well", 0 / fought) == approx(ends_well, abs=1e-9, nan_ok=True)
+        for way in ("ends_well", "runs_out"):
+            share = right[way, row.fight] / fought
+            assert getattr(row, way, 0 / fought) == approx(share, abs=1e-9, nan_ok=True)
         assert run.details.get(Outlasted(row.fight), 0) == approx(right["outlasted", row.fight], abs=1e-9)
         assert run.details.get(Fought(row.fight), 0) == approx(right["fought", row.fight], abs=1e-9)
 

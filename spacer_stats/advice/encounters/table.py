@@ -31,6 +31,7 @@ from ...sweeps.scenes import without_overrides_of
 from ...sweeps.sweep import setting_column
 from .row import USUAL_TRIALS, Asked, Row, row_of
 
+OF_EVERY_STEP = "The chance is that of the whole scene, with all of its steps."
 USUAL_GRADES = {"easy": 0.95, "fair": 0.8, "deadly": 0.5}
 
 
@@ -105,15 +106,18 @@ def encounter_table(
     sentences = [
         "Each cell is the highest number that leaves the party at least this chance: "
         f"{chances}.",
+        OF_EVERY_STEP if len(variants[0].script.steps) > 1 else "",
         *_on_the_cells(rows, values),
         *_notes(changes, differing, rows),
         how.note,
         f"Rules: {rules_in_words(loaded.rules)}. {_method(rows, how)}",
     ]
+    easiest = probe(loaded, changes[0] | {key: values[0]})
+    foes = _other_foes([easiest, *variants], [key, *differing])
     of_rules = loaded.overrides.of_rules  # the caption has these
     layout = Layout(
         title=_title(loaded),
-        subtitle=_subtitle(variants, left_out=[key, *differing, *of_rules]),
+        subtitle=_subtitle(variants, foes, left_out=[key, *differing, *of_rules]),
         side={name: setting_title(name) for name in differing},
         across=setting_title(key),
         top={name: _heading(name, chance) for name, chance in grades.items()},
@@ -139,7 +143,7 @@ def _heading(grade: str, chance: float) -> Heading:
     return Heading(capitalised(spoken(grade)), below=percent(chance))
 
 
-def _subtitle(variants: list[Scene], left_out: list[str]) -> str:
+def _subtitle(variants: list[Scene], foes: list[str], left_out: list[str]) -> str:
     """Who plays, and the settings that are the same in every row."""
     scene = variants[0]
     settings = {
@@ -150,8 +154,30 @@ def _subtitle(variants: list[Scene], left_out: list[str]) -> str:
     settings.pop("only", None)
     if scene.file.only and "only" not in left_out:
         settings = {"only": scene.file.only} | settings
-    sentences = [_party_words(variants), *settings_in_words(settings)]
+    sentences = [_party_words(variants), *settings_in_words(settings), *foes]
     return " ".join(f"{capitalised(each)}." for each in sentences if each)
+
+
+def _other_foes(variants: list[Scene], varied: list[str]) -> list[str]:
+    """For each fight, the foes whose count no heading gives."""
+    counters = {f"counters.{name}": name for name in variants[0].file.counters}
+    in_headings = [counters[key] for key in varied if key in counters]
+    sentences = []
+    for step, fight in variants[0].script.fights.items():
+        foes = [
+            f"{kind} ({spoken(count)})"
+            for kind, count in fight.muster.counts.items()
+            if count not in [*in_headings, "0"]
+            and all(_count_of(kind, step, each) == count for each in variants)
+        ]
+        if foes:
+            sentences.append(f"foes at {spoken(step)} include {listed(foes)}")
+    return sentences
+
+
+def _count_of(kind: str, step: str, scene: Scene) -> str | None:
+    fight = scene.script.fights.get(step)
+    return fight.muster.counts.get(kind) if fight else None
 
 
 def _party_words(variants: list[Scene]) -> str:
@@ -215,6 +241,10 @@ def _on_the_cells(rows: list[Row], values: list[int]) -> list[str]:
     sentences = []
     if close:
         sentences.append(f'A cell such as "{close[0]}" is too close to call.')
+    if any(cell.startswith("not") for cell in past):
+        sentences.append(
+            f'"Not even" means that the chance is lower at {values[0]} too.'
+        )
     if past or values != list(range(values[0], values[-1] + 1)):
         tried = f"{values[0]} to {values[-1]}"
         if len(values) <= values[-1] - values[0]:

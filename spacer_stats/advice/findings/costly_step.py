@@ -38,7 +38,8 @@ class BestCase(NamedTuple):
     degree: str | None
     success: Measured
 
-    def supposing(self, where: str) -> str:
+    def supposing(self) -> str:
+        where = f"at {spoken(self.step)}"
         if self.degree is None:
             return f"With no foes {where},"
         return f"If every roll {where} were a {self.degree},"
@@ -117,14 +118,13 @@ def costliest(cases: list[BestCase], run: SceneResult, by_habit: str) -> Finding
     if rivals:
         causes = "cause the most losses, and about equally"
     before, after = apart(run.success, round(worst.success.chance, 9), decimals=1)
-    where = f"at {spoken(worst.step)}" if rivals else "there"
     sentences = [
         f"{steps[0].upper()}{steps[1:]} {causes}.",
-        worst.supposing(where),
+        worst.supposing(),
         f"success{by_habit} would go from {before} to {after}.",
     ]
     for case in rivals:
-        supposing = case.supposing(f"at {spoken(case.step)}")
+        supposing = case.supposing()
         chance = percent(round(case.success.chance, 9), 1)
         sentences.append(f"{supposing} it would go to {chance}.")
     sentences += _where_runs_are_lost(losses, named)

@@ -22,7 +22,7 @@ from ..attempts import opening
 from ..choices import Alternative, Choice, choose
 from ..consequences import time_passes
 from ..endings import changes_in, written_by
-from ..events import Fought, Outlasted
+from ..events import Fought, Outlasted, RoundsRanOut
 from ..move_schema import FOES, PARTY
 from ..stage import BEGIN, RUN_OUT, Label
 from .aims import MOVES, Aim
@@ -125,7 +125,8 @@ def _after_a_round(field: Field) -> Block:
         return another
     most = field.whole(step.table.rounds, f"{step.key}.rounds", NOBODY)
     is_the_last = compared(ROUND, ">=", most)
-    return [when(is_the_last, [field.stage.go(RUN_OUT)]), *another]
+    running_out: Block = [Note(RoundsRanOut(step.name)), field.stage.go(RUN_OUT)]
+    return [when(is_the_last, running_out), *another]
 
 
 def _a_turn(field: Field, side: Side, fighter: Role) -> Block:

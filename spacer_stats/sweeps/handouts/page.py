@@ -38,6 +38,7 @@ div.handout .on-a-phone { display: none; }
 @media (max-width: 670px) {
   div.handout { font-size: 13px; }
   div.handout .part th, div.handout .part td { padding-inline: .3em; }
+  div.handout .part td { box-shadow: inset 1px 0 #8884; }
   div.handout .on-a-phone { display: block; }
   div.handout .on-paper { display: none; }
 }
