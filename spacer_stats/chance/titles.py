@@ -82,7 +82,7 @@ KINDS = (
     _Kind(
         {"won", "rounds"},
         {
-            "ends_well": "Scene ends well midway",
+            "ends_well": "Good ending in mid-fight",
             "runs_out": "Rounds run out",
             "out": "Times that someone goes out",
         },

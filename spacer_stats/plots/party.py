@@ -24,7 +24,7 @@ OF_A_TRACK = {DEALT: "that each takes off others", LOST: "that each loses"}
 OF_FIGHTS = {
     "reached": "Chance to come to it",
     "won": "Chance to win it, once there",
-    "ends_well": "Chance that the scene ends well before it is over",
+    "ends_well": "Chance of a good ending in mid-fight",
     "runs_out": "Chance that its rounds run out",
     "rounds": "Rounds, on average",
     "out": "Times that a character goes out, on average",
@@ -94,7 +94,7 @@ def fights(
         4
     """
     table = _table_of(result, "fights", "fight")
-    usual = ["reached", "won", "rounds", "out"]
+    usual = [name for name in OF_FIGHTS if name in table]
     shown = _picked(OF_FIGHTS, usual if metric is None else metric)
     return _side_by_side(result, table, "fight", "The fights", shown, ax)
 

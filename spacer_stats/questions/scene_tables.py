@@ -31,7 +31,7 @@ ENDS_WELL = Metric("ends_well", more_is_better=True)
 RUNS_OUT = Metric("runs_out")
 # What may stop a fight that nobody has won, and the words for it.
 STOPPED_BY = {
-    ENDS_WELL: "the scene ends well before the fight is over",
+    ENDS_WELL: "the scene comes to a good ending in mid-fight",
     RUNS_OUT: "its rounds run out with neither side beaten",
 }
 ROUNDS = Metric("rounds", AVERAGE)

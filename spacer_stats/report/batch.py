@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -143,7 +144,7 @@ def write_reports(
             # Where the caller names no rules, a suite or a scene keeps its own.
             named = None if source is None and not overrides else rules
             members: tuple[Character, ...] = ()
-            with blaming(f"Under {rules.name}"):
+            with blaming(f"Under {rules.name}") if named else nullcontext():
                 played = scenes_under(scenes, named)
             # A party and a suite are written for the default rules, unless told.
             if party is None and suite is None:

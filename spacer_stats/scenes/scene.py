@@ -96,7 +96,7 @@ class Scene(Readable):
             known = [each.name for each in self._unchanged_party]
             players = without_copies(players, self.overrides, known)
             self.players = [each.name for each in players]
-            self._before_its_level = (*players, *others)
+            self.before_its_level = (*players, *others)
             self.party = self._raised()
             self.bestiary = recipe.bestiary or self._bestiary()
             self._require_sensible_tables()
@@ -171,7 +171,7 @@ class Scene(Readable):
         notes = [
             *replaced_in_words(self._rows, self._unchanged_party, file),
             *replaced_in_words(self.bestiary.members, list(self.foes.values()), file),
-            *notes_on_a_level(self._before_its_level, file),
+            *notes_on_a_level(self.before_its_level, file),
         ]
         notes += self._on_idle_overrides()
         everyone = [*self.party, *self.foes.values()]
@@ -251,7 +251,7 @@ class Scene(Readable):
         return players, others
 
     def _raised(self) -> tuple[Character, ...]:
-        party = self._before_its_level
+        party = self.before_its_level
         limits.require(
             len(party), limits.SCENE_PARTY, "characters", "Use a smaller party."
         )

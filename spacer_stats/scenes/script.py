@@ -88,13 +88,7 @@ class Script:
         """A sentence for each fight."""
         sentences = []
         for name, fight in self.fights.items():
-            foes = []
-            for kind, count in fight.muster.counts.items():
-                if not count.isdigit():
-                    count += (
-                        f", which comes to {fight.muster.at_first[kind]} at the start"
-                    )
-                foes.append(f"{kind} ({count})")
+            foes = map(fight.muster.in_words, fight.muster.counts)
             sentences.append(f"Foes at {spoken(name)}: {', '.join(foes)}.")
         return sentences
 

@@ -191,5 +191,14 @@ def test_it_names_the_foes_that_no_heading_counts(tmp_path):
     cats = {"steps.cellar.fight.Cat": [1, 2]}
     table = ss.encounter_table(saved(tmp_path, scene), {"counters.rats": range(1, 4)}, {"easy": 0.99}, cats)
     text = " ".join(str(table).split())
-    assert "Foes at cellar include Dog (1). " in text and "whole scene" not in text
+    assert "Foes at cellar include Rat (rats) and Dog (1). " in text and "whole scene" not in text
     assert chance(1, 3) < 0.99 and '"Not even" means that the chance is lower at 1 too.' in text
+
+
+@pytest.mark.parametrize(("after", "is_a_loss"), [("lost", True), ("Won", False)])
+def test_a_fight_alone_says_whether_to_outlast_it_is_to_lose(tmp_path, after, is_a_loss):
+    scene = rats() | {"only": "cellar"}
+    scene["steps"]["cellar"]["otherwise"] = after
+    text = " ".join(str(ss.encounter_table(saved(tmp_path, scene), {"counters.rats": [7]})).split())
+    assert ("counts as a loss" in text) == ("not even 7" in text) == is_a_loss
+    assert ('"Or more" means' in text) != is_a_loss

@@ -97,6 +97,17 @@ def test_a_slider_starts_at_what_the_file_says_and_leaves_it_alone(browser, writ
     assert page.inner_text(".send pre") == "# In the rules:\n[difficulties]\nred = 19" and events == []
 
 
+def test_a_scores_slider_is_of_the_sheet_before_the_scenes_level(write):
+    door = write("door.toml", "level = 3\n" + DOOR)
+    sheet = ss.load_scene(write("plain.toml", DOOR)).party[0]
+    own = sheet.scores["strength"]
+    assert ss.load_scene(door).party[0].scores["strength"] > own
+    data = data_in(page_of({f"characters.{sheet.name}.strength": [8]}, scenes=[door]))
+    ((slider,), (panel,)) = data["sliders"], data["panels"]
+    assert slider["labels"][slider["start"]] == str(own)
+    assert panel["results"][slider["start"]] == panel["as_written"]
+
+
 def data_in(page):
     return json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
 

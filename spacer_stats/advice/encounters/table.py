@@ -106,14 +106,14 @@ def encounter_table(
     sentences = [
         "Each cell is the highest number that leaves the party at least this chance: "
         f"{chances}.",
-        OF_EVERY_STEP if len(variants[0].script.steps) > 1 else "",
+        _what_counts(variants[0]),
         *_on_the_cells(rows, values),
         *_notes(changes, differing, rows),
         how.note,
         f"Rules: {rules_in_words(loaded.rules)}. {_method(rows, how)}",
     ]
     easiest = probe(loaded, changes[0] | {key: values[0]})
-    foes = _other_foes([easiest, *variants], [key, *differing])
+    foes = _other_foes([easiest, *variants])
     of_rules = loaded.overrides.of_rules  # the caption has these
     layout = Layout(
         title=_title(loaded),
@@ -158,26 +158,31 @@ def _subtitle(variants: list[Scene], foes: list[str], left_out: list[str]) -> st
     return " ".join(f"{capitalised(each)}." for each in sentences if each)
 
 
-def _other_foes(variants: list[Scene], varied: list[str]) -> list[str]:
-    """For each fight, the foes whose count no heading gives."""
-    counters = {f"counters.{name}": name for name in variants[0].file.counters}
-    in_headings = [counters[key] for key in varied if key in counters]
+def _other_foes(variants: list[Scene]) -> list[str]:
+    """For each fight, the foes whose count is written the same in every cell."""
     sentences = []
     for step, fight in variants[0].script.fights.items():
-        foes = [
-            f"{kind} ({spoken(count)})"
-            for kind, count in fight.muster.counts.items()
-            if count not in [*in_headings, "0"]
-            and all(_count_of(kind, step, each) == count for each in variants)
-        ]
+        fights = [each.script.fights.get(step) for each in variants]
+        musters = [each.muster for each in fights if each]
+        foes = []
+        for kind, count in fight.muster.counts.items():
+            if count == "0" or any(each.counts.get(kind) != count for each in musters):
+                continue
+            words = {each.in_words(kind) for each in musters}
+            foes.append(words.pop() if len(words) == 1 else f"{kind} ({count})")
         if foes:
-            sentences.append(f"foes at {spoken(step)} include {listed(foes)}")
+            sentences.append(f"foes at {spoken(step)} include {spoken(listed(foes))}")
     return sentences
 
 
-def _count_of(kind: str, step: str, scene: Scene) -> str | None:
-    fight = scene.script.fights.get(step)
-    return fight.muster.counts.get(kind) if fight else None
+def _what_counts(scene: Scene) -> str:
+    if not scene.file.only:
+        return OF_EVERY_STEP if len(scene.script.steps) > 1 else ""
+    has_a_limit = scene.file.steps[scene.file.only].rounds is not None
+    ways = scene.script.stages[scene.file.only].otherwise
+    if has_a_limit and not any(scene.endings.get(way.to) for way in ways):
+        return "To outlast the fight's rounds counts as a loss."
+    return ""
 
 
 def _party_words(variants: list[Scene]) -> str:
@@ -245,6 +250,8 @@ def _on_the_cells(rows: list[Row], values: list[int]) -> list[str]:
         sentences.append(
             f'"Not even" means that the chance is lower at {values[0]} too.'
         )
+    if any(cell.endswith("or more") for cell in past):
+        sentences.append('"Or more" means that no number tried was surely too high.')
     if past or values != list(range(values[0], values[-1] + 1)):
         tried = f"{values[0]} to {values[-1]}"
         if len(values) <= values[-1] - values[0]:

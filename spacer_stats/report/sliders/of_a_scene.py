@@ -107,7 +107,7 @@ def as_it_stands(slider: Slider, scene: Scene) -> object:
         levels = {each.level for each in scene.party}
         return levels.pop() if len(levels) == 1 else None
     sheets = {
-        "characters": {each.name: each.scores for each in scene.party},
+        "characters": {each.name: each.scores for each in scene.before_its_level},
         "foes": {name: each.scores for name, each in scene.foes.items()},
     }
     settings = merged_settings(scene.recipe.settings, scene.overrides.of_file)

@@ -78,6 +78,13 @@ class Muster:
         self.foes = self._foes(scene.rules)
         self.starting = foes_values(scene, self.foes)
 
+    def in_words(self, kind: str) -> str:
+        """Such as "Goblin (4)"."""
+        count = self.counts[kind]
+        if not count.isdigit():
+            count += f", which comes to {self.at_first[kind]} at the start"
+        return f"{kind} ({count})"
+
     def count(self, kind: str, scene: Names) -> Bound:
         return scene.formula(self.counts[kind], f"{self.key}.{kind}", NOBODY)
 
