@@ -40,7 +40,11 @@ def jobs():
 
 def watch():
     def seconds_until(*texts):
+        give_up = time.perf_counter() + 60
         while not all(each in page_at(address) for each in texts):
+            if time.perf_counter() > give_up:
+                running.kill()
+                raise TimeoutError(f"The page never said {texts}.")
             time.sleep(0.02)
         return time.perf_counter() - start
 
@@ -55,11 +59,11 @@ def watch():
             house.write_text('extends = "spacer"\nname = "Edited"\nassistance.difficulty_per_helper = 8')
             start = time.perf_counter()
             times = [
-                seconds_until(each) for each in ("rises by 8", "Under Edited, it succeeds", "Up to date.")
+                seconds_until(each) for each in ("rises by 8", "this same scene would", "Up to date.")
             ]
             running.kill()
     yield (
-        "`watch`, from a save to the changes; to the curves, findings, targets and a scene; to the mends",
+        "`watch`, from a save to the changes; to a scene; to the whole page",
         "; ".join(map(shown, times)),
     )
 
