@@ -194,6 +194,8 @@ def _missing_words(keys: list[Any], settings: Mapping[str, Any]) -> str:
 
 def as_settings(value: object) -> Any:
     """Python, numpy and pandas values as a TOML file would give them."""
+    if type(value) in (str, int, bool):  # as most are, and this is quick to tell
+        return value
     if isinstance(value, Mapping):
         return {str(key): as_settings(each) for key, each in value.items()}
     if inputs.is_list(value):

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..base import limits
 from ..base.inputs import looks_like_number
 from ..base.outputs import OUR_MARK, require_ending, sealed
@@ -119,17 +121,23 @@ def _with_texts(
     table: "pd.DataFrame", write: Callable[[object], str]
 ) -> "pd.DataFrame":
     """The table with every cell written as text, but for numbers and booleans."""
-    table = table.copy(deep=False)
-    for place, dtype in enumerate(table.dtypes):
-        if dtype.kind in "iufb":
-            continue
-        column = table.iloc[:, place]
-        if dtype.name != "object":
-            # A column of text has few different values, and each is written once.
-            column = column.astype("category")
-        texts = column.map(write, na_action="ignore")
-        table.isetitem(place, texts.astype(object).array)
-    return table
+    import pandas as pd
+
+    columns = [_as_text(column, write) for _, column in table.items()]
+    written = pd.DataFrame(dict(enumerate(columns)), copy=False)
+    written.columns = table.columns
+    return written
+
+
+def _as_text(column: "pd.Series[Any]", write: Callable[[object], str]) -> Any:
+    if column.dtype.kind in "iufb":
+        return column.array
+    if column.dtype.name == "object":
+        return column.map(write, na_action="ignore").to_numpy(object)
+    # A column of text has few different values, and each is written once.
+    places, values = column.array.factorize()
+    # A blank has the place -1.
+    return np.array([*map(write, values), None], dtype=object)[places]
 
 
 def _workbook(table: "pd.DataFrame") -> bytes:
