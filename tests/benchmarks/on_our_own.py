@@ -58,9 +58,7 @@ def watch():
             seconds_until("Up to date.")
             house.write_text('extends = "spacer"\nname = "Edited"\nassistance.difficulty_per_helper = 8')
             start = time.perf_counter()
-            times = [
-                seconds_until(each) for each in ("rises by 8", "this same scene would", "Up to date.")
-            ]
+            times = [seconds_until(each) for each in ("rises by 8", "this same scene would", "Up to date.")]
             running.kill()
     yield (
         "`watch`, from a save to the changes; to a scene; to the whole page",
