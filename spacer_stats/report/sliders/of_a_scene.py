@@ -51,7 +51,7 @@ def scene_panel(
         assert how.fallback
         margin = math.ceil(98 / math.sqrt(how.fallback.trials))
         note = (
-            f'A figure with "about" is from {counted(how.fallback.trials, "run")}, and '
+            f'A change with "about" is from {counted(how.fallback.trials, "run")}, and '
             f"is good to about {counted(margin, 'point')}."
         )
     return {

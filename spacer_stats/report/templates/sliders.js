@@ -57,6 +57,8 @@
   }
 
   function resultOf(panel, chosen) {
+    // Two samples of the same scene could differ by a point.
+    if (panel.sliders.every(slider => chosen[slider] === data.sliders[slider].start)) return panel.as_written;
     let number = 0;
     for (const slider of panel.sliders) number = number * data.sliders[slider].labels.length + chosen[slider];
     return panel.results[number];
