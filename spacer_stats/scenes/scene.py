@@ -268,8 +268,9 @@ class Scene(Readable):
         elif not self.rules.creation or not self.party:
             raise SpacerError(
                 f"level: it would change nothing, because {self._why_no_level} and no "
-                "formula here reads level. Start a track from it, as in "
-                'tracks = { hp = "8 + 5 * level" }, or give a sheet for that level.'
+                "formula in use reads level. Start a track from it, as in "
+                'tracks = { hp = "8 + 5 * level" }, or give a sheet for that level. '
+                "A track's formula is not used for anyone who has a value of their own."
             )
 
     @property

@@ -202,3 +202,18 @@ def test_a_fight_alone_says_whether_to_outlast_it_is_to_lose(tmp_path, after, is
     text = " ".join(str(ss.encounter_table(saved(tmp_path, scene), {"counters.rats": [7]})).split())
     assert ("counts as a loss" in text) == ("not even 7" in text) == is_a_loss
     assert ('"Or more" means' in text) != is_a_loss
+
+
+def test_each_fight_of_a_table_has_its_own_foes_and_its_own_way_to_end(tmp_path):
+    scene = rats()
+    scene["foes"]["Dog"] = {}
+    scene["endings"]["fled"] = {"good": True}
+    scene["steps"]["cellar"]["next"] = "yard"
+    scene["steps"]["yard"] = {"fight": {"Dog": "rats"}, "rounds": 1, "next": "won", "otherwise": "fled"}
+    settings = {"only": ["cellar", "yard"]}
+    text = " ".join(
+        str(ss.encounter_table(saved(tmp_path, scene), {"counters.rats": [6, 7]}, None, settings)).split()
+    )
+    assert "cellar include Rat (rats). Foes at yard include Dog (rats)." in text
+    assert re.findall(r"At (\w+), to outlast", text) == ["cellar"]
+    assert text.count("Any good ending counts as a success: won or fled.") == 1

@@ -22,6 +22,7 @@ from ...questions.play_scene import Manner
 from ...questions.table import NOTE, Table
 from ...rules import RulesLike
 from ...rules.loading import combinations_of
+from ...scenes.fights.muster import Muster
 from ...scenes.loading import PartyLike, load_scene, probe, require_no_idle_setting
 from ...scenes.scene import Scene
 from ...sweeps.handouts.handout import Heading, Layout
@@ -106,14 +107,16 @@ def encounter_table(
     sentences = [
         "Each cell is the highest number that leaves the party at least this chance: "
         f"{chances}.",
-        _what_counts(variants[0]),
+        *dict.fromkeys(line for each in variants for line in _what_counts(each)),
         *_on_the_cells(rows, values),
         *_notes(changes, differing, rows),
         how.note,
         f"Rules: {rules_in_words(loaded.rules)}. {_method(rows, how)}",
     ]
-    easiest = probe(loaded, changes[0] | {key: values[0]})
-    foes = _other_foes([easiest, *variants])
+    # A count that the search moves has no one value to print.
+    by_fight = dict(zip((each.file.only for each in variants), changes, strict=True))
+    easiest = [probe(loaded, each | {key: values[0]}) for each in by_fight.values()]
+    foes = _other_foes([*variants, *easiest])
     of_rules = loaded.overrides.of_rules  # the caption has these
     layout = Layout(
         title=_title(loaded),
@@ -160,12 +163,14 @@ def _subtitle(variants: list[Scene], foes: list[str], left_out: list[str]) -> st
 
 def _other_foes(variants: list[Scene]) -> list[str]:
     """For each fight, the foes whose count is written the same in every cell."""
+    by_step: dict[str, list[Muster]] = {}
+    for scene in variants:
+        for step, fight in scene.script.fights.items():
+            by_step.setdefault(step, []).append(fight.muster)
     sentences = []
-    for step, fight in variants[0].script.fights.items():
-        fights = [each.script.fights.get(step) for each in variants]
-        musters = [each.muster for each in fights if each]
+    for step, musters in by_step.items():
         foes = []
-        for kind, count in fight.muster.counts.items():
+        for kind, count in musters[0].counts.items():
             if count == "0" or any(each.counts.get(kind) != count for each in musters):
                 continue
             words = {each.in_words(kind) for each in musters}
@@ -175,14 +180,20 @@ def _other_foes(variants: list[Scene]) -> list[str]:
     return sentences
 
 
-def _what_counts(scene: Scene) -> str:
-    if not scene.file.only:
-        return OF_EVERY_STEP if len(scene.script.steps) > 1 else ""
-    has_a_limit = scene.file.steps[scene.file.only].rounds is not None
-    ways = scene.script.stages[scene.file.only].otherwise
+def _what_counts(scene: Scene) -> list[str]:
+    """What a reader would not guess of the chance."""
+    only = scene.file.only
+    if not only:
+        return [OF_EVERY_STEP] if len(scene.script.steps) > 1 else []
+    sentences = []
+    has_a_limit = scene.file.steps[only].rounds is not None
+    ways = scene.script.stages[only].otherwise
     if has_a_limit and not any(scene.endings.get(way.to) for way in ways):
-        return "To outlast the fight's rounds counts as a loss."
-    return ""
+        sentences.append(f"At {spoken(only)}, to outlast the rounds counts as a loss.")
+    good = [spoken(name) for name, is_good in scene.endings.items() if is_good]
+    if len(good) > 1:
+        sentences.append(f"Any good ending counts as a success: {listed(good, 'or')}.")
+    return sentences
 
 
 def _party_words(variants: list[Scene]) -> str:
@@ -245,7 +256,10 @@ def _on_the_cells(rows: list[Row], values: list[int]) -> list[str]:
     close = [cell for cell in cells if " " in cell and cell not in past]
     sentences = []
     if close:
-        sentences.append(f'A cell such as "{close[0]}" is too close to call.')
+        # One example for each form, such as "4 or 5" and "2 at most".
+        forms = {cell.strip("-0123456789"): f'"{cell}"' for cell in reversed(close)}
+        examples = listed(reversed(forms.values()), "or")
+        sentences.append(f"A cell such as {examples} is too close to call.")
     if any(cell.startswith("not") for cell in past):
         sentences.append(
             f'"Not even" means that the chance is lower at {values[0]} too.'
