@@ -5,7 +5,7 @@ A ruling says how we settle something that a rulebook may leave open.
 
 import re
 
-from ..base.words import counted, listed, spoken
+from ..base.words import capitalised, counted, listed, spoken
 from ..chance.degrees import CRITICALS
 from ..rules import Rules
 from ..rules.schema import AFTER_SUCCESS, Action
@@ -160,8 +160,7 @@ def criticals_ruling(rules: Rules) -> str:
             margins.append(success)
         if down:
             margins.append(failure)
-        text = listed(margins)
-        return f"{text[0].upper()}{text[1:]}."
+        return f"{capitalised(listed(margins))}."
 
     low, high = _natural_words(rules)
     then = NATURALS[naturals].format(low=low, high=high)

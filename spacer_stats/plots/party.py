@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..base import inputs
 from ..base.errors import SpacerError
-from ..base.words import spoken
+from ..base.words import capitalised, spoken
 from ..questions import reading
 from ..questions.scene_result import SceneResult
 from ..questions.scene_tables import DEALT, LOST
@@ -114,8 +114,7 @@ def _table_of(result: object, name: str, first_column: str) -> pd.DataFrame:
 
 
 def _track(column: str, ending: str) -> str:
-    name = spoken(column.removesuffix(ending))
-    return name[0].upper() + name[1:]
+    return capitalised(spoken(column.removesuffix(ending)))
 
 
 def _side_by_side(

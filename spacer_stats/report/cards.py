@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..advice.findings.evidence import Fact, Finding
-from ..base.words import counted, percent, spoken
+from ..base.words import capitalised, counted, percent, spoken
 from ..chance.curves import ON_CURVE
 from ..chance.metrics import NOTICEABLE
 from ..rules import Rules
@@ -54,7 +54,7 @@ def card_of(severity: str, text: str) -> Card:
     first, *others = sentences_in(text)
     headline, colon, rest = first.partition(": ")
     if colon:
-        others.insert(0, rest[0].upper() + rest[1:])
+        others.insert(0, capitalised(rest))
     sentence, *more = others or [""]
     return Card(severity, headline.removesuffix("."), sentence, more=more)
 

@@ -7,7 +7,7 @@ So a step costs what would be gained if every roll there went the party's way.
 from typing import NamedTuple
 
 from ...base.errors import SpacerError
-from ...base.words import apart, listed, percent, spoken, whole_percent
+from ...base.words import apart, capitalised, listed, percent, spoken, whole_percent
 from ...chance.degrees import CRITICALS, DEGREES, PLAIN_SUCCESS
 from ...chance.intervals import Measured
 from ...chance.metrics import NOTICEABLE
@@ -119,7 +119,7 @@ def costliest(cases: list[BestCase], run: SceneResult, by_habit: str) -> Finding
         causes = "cause the most losses, and about equally"
     before, after = apart(run.success, round(worst.success.chance, 9), decimals=1)
     sentences = [
-        f"{steps[0].upper()}{steps[1:]} {causes}.",
+        f"{capitalised(steps)} {causes}.",
         worst.supposing(),
         f"success{by_habit} would go from {before} to {after}.",
     ]
