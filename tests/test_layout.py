@@ -111,7 +111,7 @@ def test_no_python_names_an_action_a_statistic_or_a_game():
 
 
 def test_every_public_name_loads_and_is_in_the_reference():
-    reference = (ROOT / "docs/api.md").read_text("utf-8")
+    reference = (ROOT / "docs/reference/api.md").read_text("utf-8")
     for module in (ss, ss.plots, ss.balance, ss.report, ss.report.sections):
         for name in module.__all__:
             assert getattr(module, name) is not None

@@ -1,4 +1,4 @@
-"""The rules as docs/rules.md states them, a line at a time."""
+"""The rules as docs/reference/rules.md states them, a line at a time."""
 
 import pytest
 from icepool import d

@@ -115,7 +115,7 @@ def test_a_baseline_of_unhelped_saves_outlasts_their_taking_no_help(write):
     assert "can no longer help with Wisdom save" in str(ss.compare(helped, "srd5"))
 
 
-@pytest.mark.parametrize("path", ["spacer_stats/rules/shipped/srd5.toml", "docs/rules.md"])
+@pytest.mark.parametrize("path", ["spacer_stats/rules/shipped/srd5.toml", "docs/reference/rules.md"])
 def test_the_srd_is_attributed_in_the_words_of_its_licence_page(path):
     text = re.sub(r"\s+[#>]?\s*", " ", (oracle.ROOT / path).read_text("utf-8"))
     assert (
