@@ -2,8 +2,8 @@
 
 from ..base.words import aligned, counted, listed, printable, spoken
 from ..rules import Rules
-from ..rules.loading import written
 from ..rules.schema import AFTER_SUCCESS, Action, Again, Conditional, Effect, Row
+from ..rules.settings import written
 from .modes import help_in
 from .rulings import all_rulings, criticals_ruling
 

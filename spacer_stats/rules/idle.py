@@ -3,13 +3,15 @@
 To state one is a mistake, and to inherit one is not.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
+from ..base.errors import SpacerError
 from ..chance.degrees import DEGREES, PLAIN_SUCCESS
-from .models import dotted_key
+from .models import as_settings, dotted_key
 from .rule_set import Rules
-from .schema import ASSISTED, Action, Conditional
+from .schema import ASSISTED, Action, Assistance, Conditional
+from .settings import nested
 
 # The way to a setting: the keys of tables, and a place in a list.
 Keys = tuple[str | int, ...]
@@ -30,6 +32,9 @@ class Idle(NamedTuple):
     def under(self, *keys: str) -> "Idle":
         """The same setting, as found inside another table."""
         return Idle((*keys, *self.keys), self.reason)
+
+
+# Those of a rule set
 
 
 def idle_settings(rules: Rules) -> Iterator[Idle]:
@@ -149,3 +154,98 @@ def _never_applying(
                 "Write takes_help = true, or remove it."
             )
             yield Idle((*keys, place), reason)
+
+
+# Those that somebody has stated
+
+
+def require_a_bearing(variants: Sequence[tuple[Rules, Mapping[str, Any]]]) -> None:
+    """Refuse an override that does nothing in any variant.
+
+    A variant is what `laid_over` gave, and the overrides that it was given. One variant
+    is enough, so that a mode's own key may be varied beside the mode.
+    """
+    faults: dict[Keys, str] = {}
+    bearing: set[Keys] = set()
+    for rules, overrides in variants:
+        changes = nested(as_settings(overrides))
+        idle_keys = set()
+        for idle in stated_and_idle(rules, changes):
+            idle_keys.add(idle.keys)
+            faults.setdefault(idle.keys, f"Overrides of {rules.parent}: {idle}")
+        bearing |= _keys_in(changes) - idle_keys
+    for keys, fault in faults.items():
+        if keys not in bearing:
+            raise SpacerError(fault)
+
+
+def stated_and_idle(rules: Rules, changes: Mapping[str, Any]) -> list[Idle]:
+    """Those of the changes that made these rules which do nothing in them."""
+    given = _keys_in(changes)
+    stated = given - _spelt_out(changes.get("assistance") or {}, rules.parent)
+    idle = [each for each in idle_settings(rules) if each.keys in stated]
+    if idle and _is_every_setting(given, rules):
+        return []
+    return idle
+
+
+def _is_every_setting(given: set[Keys], rules: Rules) -> bool:
+    """A copy of `Rules.settings()` carries along whatever those rules inherited."""
+    settings = rules.settings()
+    del settings["name"]
+    del settings["format_version"]
+    settings.pop("intended", None)
+    return _keys_in(settings) <= given
+
+
+def _keys_in(settings: object, above: Keys = ()) -> set[Keys]:
+    """The keys of every value, and of every table and list on the way to one."""
+    found = {above}
+    if isinstance(settings, dict):
+        for key, value in settings.items():
+            if value is not None:
+                found |= _keys_in(value, (*above, key))
+    # A list of one may be written with no brackets.
+    places = len(settings) if isinstance(settings, list) else 1
+    for place in range(places):
+        found.add((*above, place))
+    return found
+
+
+def _spelt_out(assistance: Mapping[str, Any], parent: Rules | None) -> set[Keys]:
+    """The keys of [assistance] that only repeat what holds anyway, where that is fine.
+
+    It is fine in a table that is new, or has every key as `Rules.settings()` gives it.
+    """
+    inherited = parent.assistance if parent else None
+    holding = inherited or Assistance()
+    usual = as_settings(holding.model_dump(exclude_none=True))
+    has_every_key = set(usual) <= set(assistance)
+    if inherited and not has_every_key:
+        return set()
+    repeated: set[Keys] = set()
+    for key, value in usual.items():
+        if assistance.get(key) == value:
+            repeated.add(("assistance", key))
+    return repeated
+
+
+def without_keys(
+    settings: Mapping[str, Any], unwanted: set[Keys], above: Keys = ()
+) -> dict[str, Any]:
+    """A copy that lacks the unwanted values, and the unwanted places in lists."""
+    kept = {}
+    for key, value in settings.items():
+        keys = (*above, key)
+        if keys in unwanted:
+            continue
+        if isinstance(value, dict):
+            value = without_keys(value, unwanted, keys)
+        elif isinstance(value, list):
+            value = [
+                item
+                for place, item in enumerate(value)
+                if (*keys, place) not in unwanted
+            ]
+        kept[key] = value
+    return kept

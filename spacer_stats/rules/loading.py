@@ -1,25 +1,33 @@
 """Rule sets from names, files and overrides."""
 
-import json
-import math
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
-from itertools import product
 from pathlib import Path
 from typing import Any
 
-from ..base import inputs, limits
+from ..base import limits
 from ..base.errors import SpacerError, hint, shown
 from ..base.files import PathLike, as_path, blaming, note_input, read_toml
 from ..base.inputs import plain_name
 from .consistency import check_consistency
 from .formats import up_to_date
-from .idle import Idle, Keys, idle_settings
+from .idle import (
+    require_a_bearing as require_a_bearing,
+    stated_and_idle as stated_and_idle,
+    without_keys,
+)
 from .models import as_settings, merged_settings
 from .rule_set import Rules
-from .schema import Assistance
+from .settings import (
+    combinations_of as combinations_of,
+    leaves as leaves,
+    nested as nested,
+    remove_settings as remove_settings,
+    settings_words as settings_words,
+    written as written,
+    written_key as written_key,
+)
 
 RulesLike = Rules | PathLike | None
 
@@ -157,25 +165,6 @@ def _extended(parent: Rules | None, changes: dict[str, Any]) -> Rules:
     return rules
 
 
-def remove_settings(settings: dict[str, Any], keys: object) -> None:
-    """`keys` is what a file gives as `remove`: one dotted key, or a list."""
-    for key in keys if isinstance(keys, list) else [keys]:
-        _remove(settings, str(key))
-
-
-def _remove(settings: dict[str, Any], key: str) -> None:
-    """Take a setting out, by its dotted key."""
-    value: object = settings
-    for part in key.split("."):
-        table = value if isinstance(value, dict) else {}
-        if part not in table:
-            raise SpacerError(
-                f"remove: there is no {key!r} to remove. {hint(part, table)}"
-            )
-        value = table[part]
-    del table[part]
-
-
 # Overrides
 
 
@@ -197,46 +186,6 @@ def laid_over(rules: Rules, overrides: Mapping[str, Any]) -> Rules:
         # The name says what changed, so no chart passes a variant off as the original.
         name = f"{rules.name} ({settings_words(overrides)})"
         return _extended(rules, {"name": name} | changes)
-
-
-def nested(overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """Dotted keys as the tables that they stand for: {"a.b": 1} is {"a": {"b": 1}}."""
-    changes: dict[str, Any] = {}
-    for key, value in overrides.items():
-        for part in reversed(key.split(".")):
-            value = {part.strip(): value}
-        changes = merged_settings(changes, value)
-    return changes
-
-
-def leaves(
-    settings: Mapping[str, Any], above: tuple[str, ...] = ()
-) -> Iterator[tuple[tuple[str, ...], Any]]:
-    """Each value that is no table, after the keys that lead to it."""
-    for key, value in settings.items():
-        keys = (*above, key)
-        if isinstance(value, dict) and value:
-            yield from leaves(value, keys)
-        else:
-            yield keys, value
-
-
-def combinations_of(settings: object, times: int = 1) -> list[dict[str, Any]]:
-    """Overrides for every combination of some settings' values.
-
-    Each will be tried so many `times`, which counts towards the limit.
-    """
-    if not isinstance(settings, Mapping) or not settings:
-        raise SpacerError(
-            'Give the values to try, as in {"criticals.success_margin": [8, 10]}, '
-            f"not {shown(settings)}."
-        )
-    axes = []
-    for key, values in settings.items():
-        axes.append(inputs.some(values, key, limits.COMBINATIONS))
-    count = times * math.prod(len(values) for values in axes)
-    limits.require(count, limits.COMBINATIONS, "combinations", "Try fewer values.")
-    return [dict(zip(settings, values, strict=True)) for values in product(*axes)]
 
 
 def criticals_of(rules: Rules) -> dict[str, Any]:
@@ -275,107 +224,13 @@ def overrides_between(old: Rules, new: Rules) -> dict[str, Any]:
     return without_idle(old, overrides)
 
 
-# Settings that are stated, but do nothing
-
-
-def require_a_bearing(variants: Sequence[tuple[Rules, Mapping[str, Any]]]) -> None:
-    """Refuse an override that does nothing in any variant.
-
-    A variant is what `laid_over` gave, and the overrides that it was given. One variant
-    is enough, so that a mode's own key may be varied beside the mode.
-    """
-    faults: dict[Keys, str] = {}
-    bearing: set[Keys] = set()
-    for rules, overrides in variants:
-        changes = nested(as_settings(overrides))
-        idle_keys = set()
-        for idle in stated_and_idle(rules, changes):
-            idle_keys.add(idle.keys)
-            faults.setdefault(idle.keys, f"Overrides of {rules.parent}: {idle}")
-        bearing |= _keys_in(changes) - idle_keys
-    for keys, fault in faults.items():
-        if keys not in bearing:
-            raise SpacerError(fault)
-
-
-def stated_and_idle(rules: Rules, changes: Mapping[str, Any]) -> list[Idle]:
-    """Those of the changes that made these rules which do nothing in them."""
-    given = _keys_in(changes)
-    stated = given - _spelt_out(changes.get("assistance") or {}, rules.parent)
-    idle = [each for each in idle_settings(rules) if each.keys in stated]
-    if idle and _is_every_setting(given, rules):
-        return []
-    return idle
-
-
-def _is_every_setting(given: set[Keys], rules: Rules) -> bool:
-    """A copy of `Rules.settings()` carries along whatever those rules inherited."""
-    settings = rules.settings()
-    del settings["name"]
-    del settings["format_version"]
-    settings.pop("intended", None)
-    return _keys_in(settings) <= given
-
-
-def _keys_in(settings: object, above: Keys = ()) -> set[Keys]:
-    """The keys of every value, and of every table and list on the way to one."""
-    found = {above}
-    if isinstance(settings, dict):
-        for key, value in settings.items():
-            if value is not None:
-                found |= _keys_in(value, (*above, key))
-    # A list of one may be written with no brackets.
-    places = len(settings) if isinstance(settings, list) else 1
-    for place in range(places):
-        found.add((*above, place))
-    return found
-
-
-def _spelt_out(assistance: Mapping[str, Any], parent: Rules | None) -> set[Keys]:
-    """The keys of [assistance] that only repeat what holds anyway, where that is fine.
-
-    It is fine in a table that is new, or has every key as `Rules.settings()` gives it.
-    """
-    inherited = parent.assistance if parent else None
-    holding = inherited or Assistance()
-    usual = as_settings(holding.model_dump(exclude_none=True))
-    has_every_key = set(usual) <= set(assistance)
-    if inherited and not has_every_key:
-        return set()
-    repeated: set[Keys] = set()
-    for key, value in usual.items():
-        if assistance.get(key) == value:
-            repeated.add(("assistance", key))
-    return repeated
-
-
 def without_idle(rules: Rules, overrides: Mapping[str, Any]) -> dict[str, Any]:
     """Overrides of our own making, less any that `load_rules` would refuse as idle."""
     changes = nested(as_settings(overrides))
     idle = stated_and_idle(laid_over(rules, overrides), changes)
     if not idle:
         return dict(overrides)
-    return _without(changes, unwanted={each.keys for each in idle})
-
-
-def _without(
-    settings: Mapping[str, Any], unwanted: set[Keys], above: Keys = ()
-) -> dict[str, Any]:
-    kept = {}
-    for key, value in settings.items():
-        keys = (*above, key)
-        if keys in unwanted:
-            continue
-        if isinstance(value, dict):
-            value = _without(value, unwanted, keys)
-        elif isinstance(value, list):
-            value = [
-                item
-                for place, item in enumerate(value)
-                if (*keys, place) not in unwanted
-            ]
-        kept[key] = value
-    return kept
+    return without_keys(changes, unwanted={each.keys for each in idle})
 
 
 # Several rule sets
@@ -411,28 +266,3 @@ def told_apart(rule_sets: Iterable[Rules]) -> list[Rules]:
             rules = rules.renamed(name)
         by_name[name] = rules
     return list(by_name.values())
-
-
-# Settings as text
-
-
-def written(value: object) -> str:
-    """A setting's value as it would stand in a file."""
-    if isinstance(value, dict):
-        pairs = [f"{written_key(key)} = {written(each)}" for key, each in value.items()]
-        return "{" + ", ".join(pairs) + "}"
-    if isinstance(value, list):
-        items = [written(each) for each in value]
-        return "[" + ", ".join(items) + "]"
-    return json.dumps(value, ensure_ascii=False, default=str)
-
-
-def written_key(key: str) -> str:
-    """A key as it would stand in a file: in quotes, unless it is a plain word."""
-    if re.fullmatch(r"[A-Za-z0-9_-]+", key):
-        return key
-    return written(key)
-
-
-def settings_words(settings: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} = {written(value)}" for key, value in settings.items())
