@@ -17,7 +17,8 @@ from ..chance.dice import NO_DICE, Dice
 from ..chance.operations import DEGREE, PICK, UNSTACKED, combined, operate
 from ..engines.contests import Throw
 from ..rules import Rules
-from ..rules.schema import OWN_MODIFIER, Aid
+from ..rules.kinds import OWN_MODIFIER
+from ..rules.schema import Aid
 from .assistance import EachAlone, Help, OneTotal, PerTrial
 from .rollers import NO_EDGE, Part, Roller, with_edge
 from .situation import Situation
