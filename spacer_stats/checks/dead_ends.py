@@ -12,7 +12,9 @@ from ..chance.degrees import PLAIN_SUCCESS
 from ..engines import exact
 from ..engines.contests import Attempt, Contest, Throw
 from ..engines.steps import Branch, Fork, State
-from .consequences import UNTRIED, AnyRetries, RetryChange, WornTries, worn
+from .consequences import AnyRetries
+from .retries import UNTRIED, RetryChange
+from .wearing import WornTries, worn
 
 # With more states than this to look at, we claim nothing.
 MOST_STATES = 5000
