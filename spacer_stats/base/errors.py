@@ -5,6 +5,9 @@ from difflib import get_close_matches
 
 from .words import shortened
 
+# How alike a slip is to the name meant. Any lower, and "health" is one for "stealth".
+VERY_CLOSE = 0.8
+
 
 class SpacerError(Exception):
     """Bad input, or a question that the rules do not allow.
@@ -69,6 +72,12 @@ def hint(name: object, known: Iterable[str]) -> str:
     if near and len(typed) > 1:
         return f"Did you mean {by_lower_case[near[0]]!r}? {choices}"
     return choices
+
+
+def slip_for(typed: str, known: Iterable[str]) -> str | None:
+    """The known name that this is very likely a misspelling of, if there is one."""
+    near = get_close_matches(typed, known, n=1, cutoff=VERY_CLOSE)
+    return near[0] if near else None
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> UnknownNameError:

@@ -104,7 +104,10 @@ def _require_few_bonuses(parts: Sequence[Dice], bounds: tuple[int, int]) -> None
     lowest, highest = bounds
     pairs = (1 - lowest) * (1 + highest)
     steps = 10 * pairs * sum(each.width for each in parts)
-    advice = "Use smaller bonuses."
+    _require_few_steps(steps, advice="Use smaller bonuses.")
+
+
+def _require_few_steps(steps: int, advice: str) -> None:
     limits.require(steps, limits.EXACT_STEPS, "steps to work out these dice", advice)
 
 
@@ -131,8 +134,7 @@ def checked(dice: Dice) -> Dice:
     highest = dice.highest
     advice = "Use fewer or smaller dice."
     limits.require(highest - lowest, limits.SPREAD, "possible totals", advice)
-    steps = dice.exact_steps
-    limits.require(steps, limits.EXACT_STEPS, "steps to work out these dice", advice)
+    _require_few_steps(dice.exact_steps, advice)
     furthest = limits.NUMBER + limits.SPREAD
     if abs(dice.flat) > limits.NUMBER or lowest > furthest or highest < -furthest:
         raise SpacerError(

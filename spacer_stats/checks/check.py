@@ -6,7 +6,6 @@ from typing import Self
 from ..base.errors import SpacerError
 from ..engines.contests import Attempt
 from ..rules.characters import require_different_people
-from ..rules.schema import ASSISTED
 from .assistance import Help
 from .modes import Nobody, mode_of
 from .rollers import Roller
@@ -61,9 +60,7 @@ class Check:
     @property
     def conditions(self) -> frozenset[str]:
         """The primary's conditions, and "assisted" if they are."""
-        if self.is_assisted:
-            return self.primary.sheet.conditions | {ASSISTED}
-        return self.primary.sheet.conditions
+        return self.primary.sheet.holding(self.is_assisted)
 
     @property
     def needs_no_roll(self) -> bool:

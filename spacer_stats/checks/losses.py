@@ -1,8 +1,6 @@
 """What an action's effects take off the primary's sheet while it is played out."""
 
-from difflib import get_close_matches
-
-from ..base.errors import SpacerError
+from ..base.errors import SpacerError, slip_for
 from ..base.inputs import plain_name
 from ..rules import Rules
 from ..rules.schema import Action
@@ -12,9 +10,6 @@ from .rollers import Sheet
 # It is sorted, so the order in which the losses came never matters.
 Losses = tuple[tuple[str, int], ...]
 NO_LOSSES: Losses = ()
-
-# How alike a slip is to the name meant. Any lower, and "health" is one for "stealth".
-VERY_CLOSE = 0.8
 
 
 def wears(action: Action, rules: Rules) -> bool:
@@ -47,22 +42,31 @@ def misspelt_loss(effect: str, rules: Rules) -> str:
     kind = rules.effects.get(effect)
     if not kind or not kind.lowers or rules.lowered_by(effect):
         return ""
-    typed = plain_name(kind.lowers)
+    meant = _value_meant(plain_name(kind.lowers), rules)
+    if not meant:
+        return ""
+    return (
+        f"effects.{effect}.lowers: {kind.lowers!r} is no statistic, skill or "
+        f"condition. Did you mean {meant!r}? "
+        "If it is a scene's track, give the track a less similar name."
+    )
+
+
+def _value_meant(typed: str, rules: Rules) -> str | None:
+    """The value on a sheet that this looks like a slip for, or is short for."""
     # A slip hardly changes the length: "stress" is no slip for "stressed".
     names = {}
     for name in rules.sheet_names:
         if abs(len(name) - len(typed)) <= 1:
             names[plain_name(name)] = name
-    near = get_close_matches(typed, names, n=1, cutoff=VERY_CLOSE)
+    near = slip_for(typed, names)
+    if near:
+        return names[near]
     # A party's sheet may say STR, so a designer may too.
-    near += [name for name in rules.statistics if plain_name(name)[:3] == typed]
-    if not near:
-        return ""
-    return (
-        f"effects.{effect}.lowers: {kind.lowers!r} is no statistic, skill or "
-        f"condition. Did you mean {names.get(near[0], near[0])!r}? "
-        "If it is a scene's track, give the track a less similar name."
-    )
+    for name in rules.statistics:
+        if plain_name(name)[:3] == typed:
+            return name
+    return None
 
 
 def with_loss(losses: Losses, name: str, amount: int) -> Losses:

@@ -13,6 +13,7 @@ from ..chance.dice import NO_DICE, Dice
 from ..chance.operations import combined
 from ..engines.contests import Throw
 from ..rules import Character, Rules
+from ..rules.schema import ASSISTED
 
 # A character, or a bare number: someone who has that score in every statistic.
 Participant = Character | int
@@ -31,6 +32,12 @@ class Sheet(NamedTuple):
     numbers: dict[str, int]  # each statistic's score, and each skill's level
     size: int
     conditions: frozenset[str]
+
+    def holding(self, is_assisted: bool) -> frozenset[str]:
+        """All that a `when` may find true: their conditions, and perhaps "assisted"."""
+        if is_assisted:
+            return self.conditions | {ASSISTED}
+        return self.conditions
 
 
 class Part(NamedTuple):
@@ -154,7 +161,7 @@ def _bare_score(who: object, role: str, rules: Rules) -> int:
     except SpacerError as error:
         is_a_number = inputs.looks_like_number(str(who))
         is_zero_or_less = is_a_number and inputs.real(who, "It") <= 0
-        if is_zero_or_less and rules.knows_comatose and rules.is_too_low(0):
+        if is_zero_or_less and rules.zero_is_comatose:
             raise NotAllowedError(
                 f"{error} At 0 or less a character is comatose."
             ) from None

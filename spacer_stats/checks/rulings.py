@@ -11,6 +11,7 @@ from ..rules import Rules
 from ..rules.schema import AFTER_SUCCESS, Action
 from .losses import wears
 from .modes import help_in
+from .situation import opponents_verb
 
 # As `crit_reading` writes it.
 STORED_READING = re.compile(
@@ -194,7 +195,7 @@ def opponent_ruling(rules: Rules) -> str:
 
 
 def opponents_check_ruling(rules: Rules) -> str:
-    verb = "rolls" if rules.opponent_base is None else "uses"
+    verb = opponents_verb(rules)
     return f"The opponent {verb} the same check, unless the caller picks another."
 
 
@@ -309,7 +310,7 @@ def _general_rulings(rules: Rules) -> list[str]:
         rulings.append(opponent_ruling(rules))
     if rules.trivial_checks:
         rulings.append(TRIVIAL)
-    if rules.knows_comatose and rules.is_too_low(0):
+    if rules.zero_is_comatose:
         rulings.append(ZERO_IS_COMATOSE)
     rulings.append(
         f"A statistic that a character does not give is {rules.starting_score}."

@@ -10,8 +10,7 @@ from ..base import inputs, limits
 from ..base.errors import NotAllowedError, SpacerError, shown
 from ..base.words import counted, listed, spoken
 from ..chance.dice import NO_DICE, Dice
-from ..rules import Character, RulesLike, load_rules
-from ..rules.schema import ASSISTED
+from ..rules import Character, Rules, RulesLike, load_rules
 from .losses import wears
 from .options import NO_OPTIONS, Options
 from .rollers import (
@@ -49,6 +48,11 @@ def listed_helpers(team: object) -> tuple[object, ...]:
             "To vary how many help, use sweep(helper_count=...)."
         )
     return tuple(inputs.several(team, "helpers", limits.HELPERS))
+
+
+def opponents_verb(rules: Rules) -> str:
+    """What an opponent does with their check. One with a fixed base rolls no die."""
+    return "rolls" if rules.opponent_base is None else "uses"
 
 
 class Situation:
@@ -221,9 +225,7 @@ class Situation:
 
     def with_bonuses(self, roller: Roller, is_assisted: bool) -> Roller:
         """A roller with the action's modifiers that apply, and the caller's bonus."""
-        conditions = roller.sheet.conditions
-        if is_assisted:
-            conditions = conditions | {ASSISTED}
+        conditions = roller.sheet.holding(is_assisted)
         bonuses = []
         for modifier in self.action.modifiers:
             if modifier.applies(conditions):
@@ -363,6 +365,6 @@ class Situation:
             checks = "/".join(spoken(check) for check in self.helper_checks)
             words.append(f"helpers roll {checks}")
         if self.opponent_pick:
-            verb = "rolls" if self.rules.opponent_base is None else "uses"
+            verb = opponents_verb(self.rules)
             words.append(f"opponent {verb} {self.opponent_pick}")
         return words

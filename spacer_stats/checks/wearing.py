@@ -10,7 +10,7 @@ from ..chance.dice import Dice
 from ..engines import exact
 from ..engines.contests import Attempt
 from ..engines.steps import Amount, Branch, Fork
-from ..rules.schema import ASSISTED, Effect
+from ..rules.schema import Effect
 from .check import Check
 from .gains import Gained, amount_for, gains_by_effect
 from .losses import NO_LOSSES, Losses, after_losses, is_out, on_the_table, with_loss
@@ -121,9 +121,7 @@ class WearingRetries:
         effect = effects[0]
         rest = effects[1:]
 
-        conditions = sheet.conditions
-        if self.check.is_assisted:
-            conditions = conditions | {ASSISTED}
+        conditions = sheet.holding(self.check.is_assisted)
         if not effect.applies(with_history(conditions, state.tries.history)):
             return self._apply(rest, state, degree, gained)
 

@@ -319,7 +319,8 @@ def require_different_people(people: Iterable[object]) -> None:
     characters = [who for who in people if isinstance(who, Character)]
     parts_taken = Counter(map(identity, characters))
     for who in characters:
-        if who.is_in_party and identity(who) and parts_taken[identity(who)] > 1:
+        person = identity(who)
+        if who.is_in_party and person and parts_taken[person] > 1:
             raise NotAllowedError(
                 f"{who} takes part twice, and nobody can help or oppose themself, or "
                 "help twice. For someone else who is just the same, give another name."

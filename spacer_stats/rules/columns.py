@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Collection
-from difflib import get_close_matches
 
 from ..base import inputs
-from ..base.errors import SpacerError, hint
+from ..base.errors import SpacerError, hint, slip_for
 from ..base.words import listed
 from .headings import (
     FOR_TICK,
@@ -161,7 +160,7 @@ def _require_not_the_scenes(
     for own, spellings in vocabulary.spellings.items():
         if own in found:
             continue
-        is_near = _nearest(heading, list(map(plain_heading, spellings)))
+        is_near = slip_for(plain_heading(heading), map(plain_heading, spellings))
         if is_near or (not name and any(_echoes(words, each) for each in spellings)):
             likely.append(own)
         elif any(_echoes(words_of(each), heading) for each in spellings):
@@ -198,11 +197,6 @@ def _are_alike(word: str, part: str) -> bool:
     return word[0] == part[0] and all(letter in letters for letter in word)
 
 
-def _nearest(heading: str, names: list[str]) -> list[str]:
-    """The name that this may be a misspelling of, if there is one."""
-    return get_close_matches(plain_heading(heading), names, n=1, cutoff=0.8)
-
-
 def _looks_like(heading: str, names: list[str]) -> SpacerError:
     return SpacerError(
         f"the column {heading!r} looks like {listed(map(repr, names), 'or')}. "
@@ -228,8 +222,10 @@ def _require_loosely_idle(
         ours.append("conditions")
     if _may_hold_values(cells) and not FOR_TOTAL & set(words_of(heading)):
         ours += ["level", *vocabulary.rules.statistics, *vocabulary.rules.skills]
-    if near := _nearest(heading, [name for name in ours if name not in first_places]):
-        raise _looks_like(heading, near)
+    missing = [name for name in ours if name not in first_places]
+    near = slip_for(plain_heading(heading), missing)
+    if near:
+        raise _looks_like(heading, [near])
 
 
 def _require_idle(
@@ -258,9 +254,9 @@ def _require_idle(
                 f"it. {hint(heading, statistics)}"
             )
 
-    near = _nearest(heading, missing)
+    near = slip_for(typed, missing)
     if near and any(cells):
-        raise _looks_like(heading, near)
+        raise _looks_like(heading, [near])
 
 
 def _says_nothing_new(heading: str, found: Collection[str], rules: Rules) -> bool:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from pydantic import ValidationError
 
-from ..base.errors import SpacerError, unknown
+from ..base.errors import SpacerError, slip_for, unknown
 from ..base.files import blaming
 from ..base.inputs import looks_like_number, plain_name
 from ..chance.curves import ON_CURVE
@@ -284,10 +284,10 @@ def _check_action(rules: Rules, key: str, action: Action) -> None:
 def _check_effect(rules: Rules, key: str, effect: Effect) -> None:
     # An effect need not be declared, unless it looks like a slip for one that is.
     if effect.add not in rules.effects:
-        near = get_close_matches(effect.add, rules.effects, n=1, cutoff=0.8)
+        near = slip_for(effect.add, rules.effects)
         if near:
             raise SpacerError(
-                f"{key}.add: Unknown effect {effect.add!r}. Did you mean {near[0]!r}? "
+                f"{key}.add: Unknown effect {effect.add!r}. Did you mean {near!r}? "
                 f"If it is new, declare it under [effects]: {effect.add} = {{}}"
             )
     _check_when_and_unless(key, effect, [*rules.conditions, ASSISTED, AFTER_SUCCESS])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..base.errors import SpacerError
 from ..chance.degrees import DEGREES, PLAIN_SUCCESS
 from .models import as_settings, dotted_key
-from .rule_set import Rules
+from .rule_set import NOT_OF_THE_GAME, Rules
 from .schema import ASSISTED, Action, Assistance, Conditional
 from .settings import nested
 
@@ -192,9 +192,8 @@ def stated_and_idle(rules: Rules, changes: Mapping[str, Any]) -> list[Idle]:
 def _is_every_setting(given: set[Keys], rules: Rules) -> bool:
     """A copy of `Rules.settings()` carries along whatever those rules inherited."""
     settings = rules.settings()
-    del settings["name"]
-    del settings["format_version"]
-    settings.pop("intended", None)
+    for key in NOT_OF_THE_GAME:
+        settings.pop(key, None)
     return _keys_in(settings) <= given
 
 

@@ -12,6 +12,9 @@ from ..chance.dice import Dice
 from .models import as_settings, merged_settings
 from .schema import COMATOSE, GROUP_MODES, Action, Settings
 
+# The settings that move no figure.
+NOT_OF_THE_GAME = ("name", "format_version", "intended")
+
 
 class Rules(Settings):
     """A game's rules, checked and read-only. Get them from `load_rules`.
@@ -100,6 +103,11 @@ class Rules(Settings):
     def knows_comatose(self) -> bool:
         """Whether the game has that word for someone whose score is too low."""
         return COMATOSE in map(inputs.plain_name, self.conditions)
+
+    @property
+    def zero_is_comatose(self) -> bool:
+        """Whether a score of 0 is too low, and the game has that word for it."""
+        return self.knows_comatose and self.is_too_low(0)
 
     def difficulty(self, value: object) -> int:
         """A difficulty as a number, whether it is given as one or by its name."""
@@ -332,7 +340,7 @@ class Rules(Settings):
         """
         changes = []
         for key, was, now in _changes_in(old.settings(), self.settings()):
-            if key not in ("name", "format_version", "intended"):
+            if key not in NOT_OF_THE_GAME:
                 changes.append((key, was, now))
         return changes
 

@@ -1,9 +1,8 @@
 """Conditions as a spreadsheet keeps them: in a list, as a status, or as ticks."""
 
 import re
-from difflib import get_close_matches
 
-from ..base.errors import SpacerError, hint, shown
+from ..base.errors import SpacerError, hint, shown, slip_for
 from ..base.inputs import plain_name
 from .rule_set import Rules
 
@@ -123,9 +122,9 @@ def _require_no_stray_tick(
     """Refuse a tick under "Dead" or a misspelt condition, and a no under "Alive"."""
     key = _key(heading)
     if is_ticked(cell):
-        if near := get_close_matches(key, names, n=1, cutoff=0.8):
+        if near := slip_for(key, names):
             raise SpacerError(
-                f"the column {heading!r} looks like {names[near[0]]!r}. "
+                f"the column {heading!r} looks like {names[near]!r}. "
                 "Spell it so, or rename it."
             )
         # A 1 under "Exhaustion" may be where a scene's track starts.
@@ -141,4 +140,4 @@ def _may_matter(status: str, names: dict[str, str]) -> bool:
         return True
     if any(name in status for name in names):
         return True
-    return bool(get_close_matches(status, names, cutoff=0.8))
+    return slip_for(status, names) is not None
