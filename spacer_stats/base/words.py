@@ -147,7 +147,11 @@ def spoken_setting(key: str | Sequence[str]) -> str:
 
 
 def _after_the_first(words: list[str]) -> str:
-    return " ".join(words) if len(words) < 2 else f"{words[0]}: {' '.join(words[1:])}"
+    """Such as "lift: failure again", with a colon after the first of several words."""
+    if len(words) < 2:
+        return " ".join(words)
+    first, *rest = words
+    return f"{first}: {' '.join(rest)}"
 
 
 def setting_title(key: str | Sequence[str]) -> str:
@@ -238,7 +242,11 @@ def markdown_table(
     header: Sequence[object], rows: Iterable[Sequence[object]]
 ) -> list[str]:
     rule = ["---"] * len(header)
-    return [f"| {' | '.join(map(markdown, row))} |" for row in (header, rule, *rows)]
+    lines = []
+    for row in (header, rule, *rows):
+        cells = " | ".join(map(markdown, row))
+        lines.append(f"| {cells} |")
+    return lines
 
 
 def preformatted(text: object) -> str:

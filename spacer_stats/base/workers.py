@@ -45,10 +45,17 @@ def farmed_out(
             pass
         return work(item)
 
+    def each_with_its_call(
+        queue: Iterator[Item],
+    ) -> Iterator[tuple[Item, Callable[[], Result]]]:
+        for item in queue:
+            # It is taken off the list, so that a result is not held once it is used.
+            yield item, partial(result, item, futures.pop(0))
+
     futures = list(map(submitted, items))
     try:
         with tracked(items, label) as queue:
-            yield ((item, partial(result, item, futures.pop(0))) for item in queue)
+            yield each_with_its_call(queue)
     finally:
         for future in filter(None, futures):
             future.cancel()

@@ -244,7 +244,9 @@ class _Reader(Scanner):
         start = self.ahead
         if self.sees(r"[0-9]*d\("):
             number = self.take_number(may_be_negative=False)
-            return self.sized(Dice(flat=1 if number is None else number), start)
+            if number is None:
+                number = 1
+            return self.sized(Dice(flat=number), start)
         # "2 damage" starts as dice do.
         if self.sees(START) and not self.sees(f"[0-9]+ *(?:{LABEL})"):
             dice = Dice((read_our_term(self),))
@@ -275,22 +277,29 @@ class _Reader(Scanner):
     def sized(self, number: Formula, start: int) -> Call:
         """The rest of a term whose number of dice has been read."""
         self.take("d")
-        sides: Formula = Dice(flat=1)
-        written = ""
         if self.sees(r"\("):
             (sides,) = self.bracketed(most=1)
-            written = "{}"
+            opening = "d{}"  # the sides go in once they are known
+        else:
+            sides = Dice(flat=1)  # never used: the sides are in the notation
+            opening = "d"
+        notation = opening + self.rest_of_term(opening)
+        call = self.call(SIZED, start, number, sides)
+        return call._replace(notation=notation)
+
+    def rest_of_term(self, opening: str) -> str:
+        """What follows the opening of SIZED dice, as it is written."""
         # The most dice, of the largest size, allow any suffix.
-        first = f"{limits.DICE_IN_TERM}d{written.format(limits.SIDES)}"
-        stand_in = Scanner(first + self.text[self.place :])
+        largest = f"{limits.DICE_IN_TERM}{opening.format(limits.SIDES)}"
+        stand_in = Scanner(largest + self.text[self.place :])
         try:
             read_our_term(stand_in)
         except (SpacerError, RefusedTermError):
             problem = "after d, expected the notation of dice, as in (pool)d6cs>=5"
             raise self.error(problem) from None
-        written += stand_in.text[len(first) : stand_in.place]
-        self.place += stand_in.place - len(first)
-        return self.call(SIZED, start, number, sides)._replace(notation=f"d{written}")
+        rest = stand_in.text[len(largest) : stand_in.place]
+        self.place += len(rest)
+        return rest
 
     def function(self, name: str, start: int) -> Call:
         if name in (*CALLERS_FUNCTIONS, "dice_in"):

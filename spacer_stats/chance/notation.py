@@ -86,14 +86,19 @@ def sized(number: int, sides: int, notation: str) -> Dice:
     if number < 1 or sides < 1:
         return NO_DICE
     limits.require(number, limits.DICE_IN_TERM, "dice", "Hold their number with min.")
-    term = read_term(Scanner(f"{limits.DICE_IN_TERM}{notation.format(sides)}"))
-    kept = min(term.kept, number)
-    if re.search("d[hl0-9]", notation[1:], re.IGNORECASE):
-        kept = number - (term.number - term.kept)
+    # The most dice allow any suffix, so the term is read for that many.
+    largest = read_term(Scanner(f"{limits.DICE_IN_TERM}{notation.format(sides)}"))
+    after_d = notation[1:]
+    if re.search("d[hl0-9]", after_d, re.IGNORECASE):
+        dropped = largest.number - largest.kept
+        kept = number - dropped
+    else:
+        kept = min(largest.kept, number)
     if kept < 1:
         return NO_DICE
-    keep = kept if term.keep > 0 else -kept
-    return checked(Dice((Term(term.die, number, keep if kept < number else 0),)))
+    keep = _as_keep(kept, number, keeps_lowest=largest.keep < 0)
+    term = Term(largest.die, number, keep)
+    return checked(Dice(terms=(term,)))
 
 
 def runs_on(text: Scanner) -> bool:
@@ -128,9 +133,13 @@ def _keep(text: Scanner, word: str, number: int) -> int:
     else:
         dropped = _number_or_one(text, 0, number - 1, "the number of dice dropped")
         kept = number - dropped
+    return _as_keep(kept, number, keeps_lowest=word in ("kl", "dh"))
+
+
+def _as_keep(kept: int, number: int, *, keeps_lowest: bool) -> int:
+    """The `Term.keep` that keeps so many of a number of dice."""
     if kept == number:
         return 0
-    keeps_lowest = word in ("kl", "dh")
     return -kept if keeps_lowest else kept
 
 

@@ -98,15 +98,17 @@ DOTTED = re.compile(r"^[a-z_]+\.\w|\w\.[^\W\d]\w+$")
 
 
 def _kind_of(among: Collection[str]) -> _Kind:
-    return next((each for each in KINDS if each.known_by.issubset(among)), NO_KIND)
+    for kind in KINDS:
+        if kind.known_by.issubset(among):
+            return kind
+    return NO_KIND
 
 
 def title_of(
     name: str, metric: Metric | None = None, among: Collection[str] = ()
 ) -> str:
     """A column's title, with no unit. `among` are the names in its table."""
-    is_setting = metric.unit == SETTING if metric else DOTTED.search(name)
-    if is_setting:
+    if _is_a_setting(name, metric):
         return setting_title(name)
     usual_heading = NAMED[name].heading if name in NAMED else ""
     if metric and metric.heading not in ("", usual_heading):
@@ -120,6 +122,12 @@ def title_of(
     # A designer's own figure may go by the name of one of our other columns.
     usual = OF_FIGURES if metric else OF_FIGURES | OF_OTHER_COLUMNS
     return usual.get(name) or capitalised(spoken(name))
+
+
+def _is_a_setting(name: str, metric: Metric | None) -> bool:
+    if metric:
+        return metric.unit == SETTING
+    return DOTTED.search(name) is not None
 
 
 def with_unit(title: str, metric: Metric | None) -> str:
@@ -155,10 +163,11 @@ def question_words(stored: str) -> str:
         lambda found: f"up to {counted(int(found[1]), 'attempt')}",
         stored,
     )
-    # A file's name, or a key to type, must stay as it is.
-    words = [
-        word if re.search(r"[./\\]", word) else spoken(word) for word in text.split(" ")
-    ]
+    words = []
+    for word in text.split(" "):
+        # A file's name, or a key to type, must stay as it is.
+        must_stay = re.search(r"[./\\]", word)
+        words.append(word if must_stay else spoken(word))
     return " ".join(words)
 
 

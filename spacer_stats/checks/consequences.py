@@ -49,11 +49,16 @@ class Aftermath(NamedTuple):
 def retries_of(check: Check, difficulty: int | None) -> AnyRetries:
     """A check's tries and effects, ready for an engine to walk."""
     situation = check.situation
-    again, rows, counts = _outcome_table(
+    table = _outcome_table(
         situation, check.primary, check.conditions, check.can_be_trivial
     )
-    first = check.attempt(difficulty)
-    plain = Retries(first, again, rows, counts, situation.action.max_attempts)
+    plain = Retries(
+        first=check.attempt(difficulty),
+        again=table.again,
+        rows=table.rows,
+        counts=table.counts,
+        most_tries=situation.action.max_attempts,
+    )
     if situation.wears:
         return WearingRetries(plain, check, difficulty)
     return plain
@@ -108,7 +113,11 @@ def _retry_change(row: Row, action: Action, can_be_trivial: bool) -> RetryChange
     raised_by = 0
     if can_be_trivial and row.again.difficulty:
         raised_by = row.again.difficulty
-    return RetryChange(row.again.harder_by, raised_by, action.starts_over(row.again))
+    return RetryChange(
+        harder_by=row.again.harder_by,
+        raised_by=raised_by,
+        replaces=action.starts_over(row.again),
+    )
 
 
 def effect_metrics(rules: Rules, action: Action) -> list[Metric]:

@@ -100,11 +100,11 @@ def crit_reading(rules: Rules) -> str:
 def reading_words(stored: str) -> str:
     """A crit reading as a table has it, or a scene's several, for a caption."""
     readings = re.split(r"; (?=none|margins )|(?<=none); ", stored)
-    words = map(_one_reading_words, readings)
-    first, *others = sorted(words, key=lambda each: each != "none")
-    if not others:
-        return first
-    return f"in some rolls, {first}; in others, {'; in others, '.join(others)}"
+    words = [_one_reading_words(reading) for reading in readings]
+    if len(words) == 1:
+        return words[0]
+    words.sort(key=lambda each: each != "none")  # which puts "none" first
+    return "in some rolls, " + "; in others, ".join(words)
 
 
 def _one_reading_words(stored: str) -> str:

@@ -124,7 +124,9 @@ def _is_a_header(name: str, cells: list[str], vocabulary: Vocabulary) -> bool:
         return False
     if any(map(inputs.looks_like_number, cells)):
         return False
-    return sum(map(vocabulary.is_essential, cells)) >= (1 if name else 2)
+    essentials = sum(map(vocabulary.is_essential, cells))
+    needed = 1 if name else 2
+    return essentials >= needed
 
 
 def _is_left_out(name: str, cell: str, rules: Rules) -> bool:

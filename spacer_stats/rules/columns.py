@@ -79,9 +79,7 @@ def columns_of(header: list[str], rows: Rows, vocabulary: Vocabulary) -> dict[in
 def meanings_of(header: list[str], vocabulary: Vocabulary) -> list[str | None]:
     """What each heading means. Only the likeliest heading for names means "name"."""
     typed = list(map(plain_heading, header))
-    for_name = next(
-        (each for each in vocabulary.for_name if any(map(each.fullmatch, typed))), None
-    )
+    for_name = _likeliest_for_name(typed, vocabulary)
     meanings = []
     for heading, plain in zip(header, typed, strict=True):
         name = vocabulary.meaning(heading)
@@ -91,6 +89,15 @@ def meanings_of(header: list[str], vocabulary: Vocabulary) -> list[str | None]:
     if "name" not in meanings:
         meanings[0] = "name"
     return meanings
+
+
+def _likeliest_for_name(
+    headings: list[str], vocabulary: Vocabulary
+) -> re.Pattern[str] | None:
+    for pattern in vocabulary.for_name:
+        if any(map(pattern.fullmatch, headings)):
+            return pattern
+    return None
 
 
 def unused_columns(header: list[str], used: Collection[int]) -> list[str]:
@@ -117,8 +124,9 @@ def require_no_row_numbers(
 def _are_row_numbers(cells: list[str]) -> bool:
     if len(cells) < 2:
         return False
-    numbers = [str(number) for number in range(len(cells) + 1)]
-    return cells in (numbers[:-1], numbers[1:])
+    from_zero = [str(number) for number in range(len(cells))]
+    from_one = [str(number + 1) for number in range(len(cells))]
+    return cells in (from_zero, from_one)
 
 
 def _is_idle_size(cells: list[str], rules: Rules) -> bool:
@@ -179,11 +187,11 @@ def _require_not_the_scenes(
 def _echoes(words: list[str], spelling: str) -> bool:
     """Whether a heading's words have all of this spelling, in some form."""
     initials = "".join(word[0] for word in words)
-    return all(
-        (len(part) > 1 and part in initials)
-        or any(_are_alike(word, part) for word in words)
-        for part in words_of(spelling) or [spelling]
-    )
+    for part in words_of(spelling) or [spelling]:
+        is_in_initials = len(part) > 1 and part in initials
+        if not is_in_initials and not any(_are_alike(word, part) for word in words):
+            return False
+    return True
 
 
 def _are_alike(word: str, part: str) -> bool:
@@ -193,8 +201,18 @@ def _are_alike(word: str, part: str) -> bool:
     stem = part.removesuffix("s")
     if word.startswith(part) or (len(stem) >= SHORTEST_STEM and stem in word):
         return True
-    letters = iter(part)
-    return word[0] == part[0] and all(letter in letters for letter in word)
+    return word[0] == part[0] and _has_in_order(part, letters=word)
+
+
+def _has_in_order(text: str, letters: str) -> bool:
+    """Whether the letters all come in the text, in their order, with any between."""
+    place = 0
+    for letter in letters:
+        found = text.find(letter, place)
+        if found < 0:
+            return False
+        place = found + 1
+    return True
 
 
 def _looks_like(heading: str, names: list[str]) -> SpacerError:

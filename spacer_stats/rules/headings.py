@@ -90,7 +90,9 @@ def _abbreviated(typed: str, known: dict[str, str], rules: Rules) -> str | None:
     if "conditions" in longer and not typed.startswith("cond"):
         longer.remove("conditions")
     # Nor is STR short for a skill.
-    longer = [name for name in longer if name in rules.statistics] or longer
+    statistics = [name for name in longer if name in rules.statistics]
+    if statistics:
+        longer = statistics
     return longer[0] if len(longer) == 1 else None
 
 

@@ -104,10 +104,12 @@ def _why_no_table(sheets: dict[str, Rows], vocabulary: Vocabulary) -> str:
 
 
 def _table_in(rows: Rows, vocabulary: Vocabulary) -> SheetTable | None:
+    """The characters may stand in rows or, failing that, in columns."""
+    table = _table_of(rows, "row", vocabulary)
+    if table:
+        return table
     columns = [list(column) for column in zip_longest(*rows, fillvalue="")]
-    return _table_of(rows, "row", vocabulary) or _table_of(
-        columns, "column", vocabulary
-    )
+    return _table_of(columns, "column", vocabulary)
 
 
 def _table_of(lines: Rows, line_name: str, vocabulary: Vocabulary) -> SheetTable | None:
@@ -117,18 +119,27 @@ def _table_of(lines: Rows, line_name: str, vocabulary: Vocabulary) -> SheetTable
             start = _start_of_header(cells, lines, number, vocabulary)
             if start is None:
                 continue
-            inside = [line[start:] for line in lines]
-            above = inside[number - 1] if number else []
-            body = []
-            for place in range(number + 1, len(lines)):
-                # A long sheet may repeat its header.
-                if any(inside[place]) and inside[place] != cells[start:]:
-                    where = f"{line_name} {place + 1}"
-                    follows_a_gap = not any(lines[place - 1])
-                    body.append(SheetLine(where, inside[place], follows_a_gap))
-            header = _joined_header(above, cells[start:], vocabulary)
+            headings = cells[start:]
+            above = lines[number - 1][start:] if number else []
+            header = _joined_header(above, headings, vocabulary)
+            body = _lines_under(headings, lines, number, start, line_name)
             return SheetTable(header, body, notes=[])
     return None
+
+
+def _lines_under(
+    headings: list[str], lines: Rows, number: int, start: int, line_name: str
+) -> list[SheetLine]:
+    """The filled lines after the header's `number`, from the cell at `start` on."""
+    body = []
+    for place in range(number + 1, len(lines)):
+        cells = lines[place][start:]
+        # A long sheet may repeat its header.
+        if any(cells) and cells != headings:
+            where = f"{line_name} {place + 1}"
+            follows_a_gap = not any(lines[place - 1])
+            body.append(SheetLine(where, cells, follows_a_gap))
+    return body
 
 
 def _cell_at(line: list[str], place: int) -> str:
@@ -279,7 +290,9 @@ def lined_up(line: SheetLine, width: int) -> SheetLine:
 
 
 def padded(line: SheetLine, width: int) -> SheetLine:
-    return line._replace(cells=[_cell_at(line.cells, place) for place in range(width)])
+    """With just so many cells: blanks are added, and any further ones cut off."""
+    cells = [_cell_at(line.cells, place) for place in range(width)]
+    return line._replace(cells=cells)
 
 
 def is_a_note(line: SheetLine) -> bool:

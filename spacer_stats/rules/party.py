@@ -83,9 +83,7 @@ def load_party(path: PathLike, rules: RulesLike = None) -> tuple[Character, ...]
     return read_party(path, rules).members
 
 
-def read_party(
-    path: PathLike, rules: RulesLike = None, own: SceneColumns = NO_SCENE
-) -> Party:
+def read_party(path: PathLike, rules: RulesLike, own: SceneColumns = NO_SCENE) -> Party:
     """A scene's `own` tracks are kept among the scores, its dice in `other_cells`."""
     vocabulary = Vocabulary(load_rules(rules), own, is_bestiary=False)
     path = as_path(path, "A party")
@@ -151,10 +149,7 @@ def _people_and_summaries(
     faults: Faults,
 ) -> tuple[list[SheetLine], list[SheetLine]]:
     rules = vocabulary.rules
-    found = set(columns.values())
-    own = found & set(vocabulary.spellings)
-    tracks = {name for name in own if not vocabulary.own.is_dice(name)}
-    telling = found & set(rules.statistics) or tracks or own
+    telling = _telling_names(set(columns.values()), vocabulary)
     rows = [named_scores(line, columns, telling) for line in lines]
     people = []
     summaries = []
@@ -167,6 +162,16 @@ def _people_and_summaries(
         except SpacerError as error:
             faults.add(line, error)
     return people, summaries
+
+
+def _telling_names(found: set[str], vocabulary: Vocabulary) -> set[str]:
+    """The columns by which a summary is told: statistics, or else tracks, or dice."""
+    statistics = found & set(vocabulary.rules.statistics)
+    if statistics:
+        return statistics
+    own = found & set(vocabulary.spellings)
+    tracks = {name for name in own if not vocabulary.own.is_dice(name)}
+    return tracks or own
 
 
 def named_scores(
@@ -241,7 +246,8 @@ def character_in(
         raise SpacerError("the name is blank.")
 
     other_cells = _other_cells(header, cells, columns, vocabulary)
-    for key in list(filter(vocabulary.own.is_dice, given)):
+    dice_names = [key for key in given if vocabulary.own.is_dice(key)]
+    for key in dice_names:
         cell = given.pop(key)
         if not is_blank(cell):
             other_cells[key] = dice_text(cell, f"{name}'s {key}")
@@ -334,7 +340,9 @@ def _require_no_modifiers(members: list[Character], rules: Rules) -> None:
         return
     scores = []
     for member in members:
-        scores += [n for key, n in member.scores.items() if key in rules.statistics]
+        for key, score in member.scores.items():
+            if key in rules.statistics:
+                scores.append(score)
     if len(scores) > 2 and max(scores) <= rules.starting_score // 2:
         raise SpacerError(
             f"no score is above {max(scores)}, so they look like modifiers. "

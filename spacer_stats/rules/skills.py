@@ -172,7 +172,8 @@ def _level(character: Character, cells: list[_Cell], rest: Dice, rules: Rules) -
             f"column '{skill} level'. If the column is not for that skill, rename it."
         )
 
-    levels = set.intersection(*(_readings(cell, what, rest) for cell in numbers))
+    readings = [_readings(cell, what, rest) for cell in numbers]
+    levels = set.intersection(*readings)
     if not levels:
         stated = [f"{cell.text} under {cell.column.heading!r}" for cell in numbers]
         raise SpacerError(

@@ -151,7 +151,8 @@ def _separated(data: bytes, is_heading: Callable[[str], bool]) -> Rows:
         raise SpacerError(f"row {len(rows) + 1} cannot be read: {error}.") from None
 
     # A quote that is never closed swallows every row after it.
-    last_cell = rows[-1][-1] if rows and rows[-1] else ""
+    last_row = rows[-1] if rows else []
+    last_cell = last_row[-1] if last_row else ""
     if "\n" in last_cell and not text.rstrip().endswith('"'):
         raise SpacerError(
             "the rows do not line up with the header: "
