@@ -95,7 +95,7 @@ class Character:
 
     def __getattr__(self, statistic: str) -> int:
         try:
-            score: int = vars(self)["scores"][statistic]
+            score: int = vars(self)["scores"][inputs.plain_name(statistic)]
         except KeyError:
             raise AttributeError(
                 f"{statistic!r} was not given; sheet() fills in every statistic"
@@ -128,7 +128,12 @@ class Character:
 
     def changed(self, **changes: object) -> "Character":
         """A copy with other scores, size, conditions, frames, level or name."""
-        arguments = {"name": self.name, **self._stated(), **changes}
+        # A score is kept under its plain name, however the caller spells it.
+        replaced = set(map(inputs.plain_name, changes)) & set(self.scores)
+        kept = {
+            key: value for key, value in self._stated().items() if key not in replaced
+        }
+        arguments = {"name": self.name, **kept, **changes}
         other = Character(**arguments)  # type: ignore[arg-type]
         return other.in_party(self.other_cells) if self.is_in_party else other
 
@@ -260,7 +265,12 @@ def create_character(name: str, *, rules: RulesLike = None, **scores: int) -> Ch
         (14, 8)
     """
     character = Character(name, **scores)  # type: ignore[arg-type]
-    if reasons := character.why_not_legal(level=1, rules=rules):
+    if character.level != 1:
+        raise SpacerError(
+            f"A new character starts at level 1, not {character.level}. "
+            "Leave the level out, and use level_up."
+        )
+    if reasons := character.why_not_legal(rules=rules):
         raise SpacerError(f"{name} is not a legal new character. {' '.join(reasons)}")
     sheet = character.sheet(rules)
     every_score = {inputs.plain_name(key): score for key, score in sheet.items()}

@@ -362,3 +362,20 @@ def test_a_change_of_0_replaces_the_change_so_far(again, third):
     after_failure = 0.45 * 0.2 + 0.35 * third
     after_critical = 0.45 * 0.2 + 0.5 * 0.05
     assert door.attempts.probability(3) == approx(0.45 * after_failure + 0.5 * after_critical)
+
+
+def test_a_new_character_cannot_start_at_a_later_level():
+    """Ten strength at level 3 is illegal: two levels would have raised four scores."""
+    with pytest.raises(ss.SpacerError, match=r"starts at level 1.*level_up"):
+        ss.create_character("Vex", strength=10, level=3)
+    assert ss.create_character("Vex", strength=10, level=1).level == 1
+
+
+def test_a_score_is_changed_by_the_spelling_that_gave_it():
+    assert Character("Vex", Strength=14).changed(Strength=16) == Character("Vex", strength=16)
+    with pytest.raises(ss.SpacerError, match="twice"):
+        Character("Vex").changed(Strength=16, strength=12)
+
+
+def test_a_score_is_read_by_the_spelling_that_gave_it():
+    assert Character("Vex", Strength=14).Strength == 14
