@@ -27,7 +27,12 @@ class Distribution(Readable):
     """The whole numbers that can come up, and the chance of each.
 
     You get one from `dice`, and from results: `odds(...).total`, or the `attempts`,
-    `frames` and `effects` of `play_out(...)`. Print it for a summary.
+    `frames` and `effects` of `play_out(...)`. Print it for a summary, or draw it with
+    `plots.distribution`.
+
+    `probability(k)`, `at_least(k)` and `at_most(k)` give chances, from 0 to 1.
+    `quantile(0.5)` gives the median, `interval()` says how far off a sampled mean may
+    be, and `to_frame()` gives a table.
 
     Attributes:
         name: What it counts.
@@ -117,7 +122,11 @@ class Distribution(Readable):
         return int(self.values[-1 - above])
 
     def interval(self) -> tuple[float, float]:
-        """The 95% interval of a sampled mean. An exact mean is its own interval."""
+        """The low and the high end of the 95% interval of a sampled mean.
+
+        The true mean is between them 19 times in 20. For an exact mean, both are
+        that mean.
+        """
         if self.trials is None:
             return self.mean, self.mean
         is_never_negative = self.values[0] >= 0
@@ -129,7 +138,10 @@ class Distribution(Readable):
         return low, high
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each value, with its chance and the chance of at least so much."""
+        """A table with a row for each `value`, and its `chance`.
+
+        The column `at_least` has the chance of that value or more.
+        """
         import pandas as pd
 
         at_least = self.chances[::-1].cumsum()[::-1]

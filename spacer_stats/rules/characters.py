@@ -20,10 +20,14 @@ UNNAMED = "Character"
 
 @dataclass(frozen=True, init=False, repr=False)
 class Character:
-    """Someone who rolls.
+    """Someone who rolls, whether or not the rules could have built them.
 
     A statistic that is not given has the rule set's starting score, and a skill that
-    is not given has level 0.
+    is not given has level 0. Two characters are equal if they were given the same name
+    and the same values. A character cannot be altered: `changed` gives a copy.
+
+    `sheet` gives every score, `is_legal` and `why_not_legal` judge them by the rules of
+    creation and levelling, and `level_up` gives the character a level later.
 
     Args:
         name: What results call them.
@@ -32,6 +36,11 @@ class Character:
         frames: How many frames they can give to help. Unlimited unless given.
         level: Their level, for `is_legal` and `level_up`. It adds nothing to a roll.
         **scores: A score for any statistic, and a level for any skill.
+
+    Attributes:
+        name, size, conditions, frames, level: As they were given.
+        scores: The scores and skill levels that were given, by name. Each is also an
+            attribute of its own, as in `vex.strength`.
 
     Example:
         >>> import spacer_stats as ss
@@ -127,7 +136,10 @@ class Character:
         }
 
     def changed(self, **changes: object) -> "Character":
-        """A copy with other scores, size, conditions, frames, level or name."""
+        """A copy with other scores, size, conditions, frames, level or name.
+
+        Give each as you would to `Character`, as in `vex.changed(strength=16)`.
+        """
         # A score is kept under its plain name, however the caller spells it.
         replaced = set(map(inputs.plain_name, changes)) & set(self.scores)
         kept = {
@@ -144,7 +156,11 @@ class Character:
         return member
 
     def sheet(self, rules: RulesLike = None) -> dict[str, int]:
-        """Every statistic and skill of a rule set, with their number in each."""
+        """Every score and skill level by name, with those not given filled in.
+
+        Args:
+            rules: A shipped name, a path or loaded `Rules`, if not the default rules.
+        """
         rules = load_rules(rules)
         sheet = dict.fromkeys(rules.statistics, rules.starting_score)
         sheet |= dict.fromkeys(rules.skills, 0)
@@ -163,9 +179,16 @@ class Character:
     def why_not_legal(
         self, level: int | None = None, rules: RulesLike = None
     ) -> list[str]:
-        """Why creation and levelling cannot give these scores. Empty if they can.
+        """Why creation and levelling cannot give these scores.
 
-        The level is the character's own, unless another is given.
+        Creation points may be left unspent, but a level's gains may not.
+
+        Args:
+            level: The level to judge them at, if not their own.
+            rules: A shipped name, a path or loaded `Rules`, if not the default rules.
+
+        Returns:
+            A list with a sentence for each reason. It is empty if the scores are legal.
         """
         rules = load_rules(rules)
         creation = creation_of(rules)
@@ -177,11 +200,25 @@ class Character:
         return _why_not_legal(scores, level, creation, rules.starting_score)
 
     def is_legal(self, level: int | None = None, rules: RulesLike = None) -> bool:
-        """Whether creation and levelling can give these scores."""
+        """Whether creation and levelling can give these scores.
+
+        Creation points may be left unspent, but a level's gains may not.
+        `why_not_legal` gives the reasons.
+
+        Args:
+            level: The level to judge them at, if not their own.
+            rules: A shipped name, a path or loaded `Rules`, if not the default rules.
+        """
         return not self.why_not_legal(level, rules)
 
     def level_up(self, *statistics: str, rules: RulesLike = None) -> "Character":
-        """This character a level later, with 1 added to each statistic named."""
+        """This character a level later, with 1 added to each statistic named.
+
+        Args:
+            *statistics: As many different ones as a level raises, as in
+                `vex.level_up("strength", "cool")`.
+            rules: A shipped name, a path or loaded `Rules`, if not the default rules.
+        """
         rules = load_rules(rules)
         creation = creation_of(rules)
         sheet = self.sheet(rules)
@@ -250,10 +287,14 @@ def _why_not_legal(
 def create_character(name: str, *, rules: RulesLike = None, **scores: int) -> Character:
     """Make a new level 1 character, and refuse scores that creation forbids.
 
+    Creation points may be left unspent. For a character who need not be legal, use
+    `Character` itself.
+
     Args:
         name: What results call them.
         rules: The rule set whose character creation applies, if not the default one.
-        **scores: The score of each statistic that they raise.
+        **scores: The score of each statistic that they raise. Skill levels, `size`,
+            `conditions` and `frames` go here too, as for `Character`.
 
     Returns:
         A `Character` with every statistic stated.

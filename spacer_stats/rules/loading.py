@@ -40,6 +40,8 @@ def load_rules(
 ) -> Rules:
     """Read a game's rules and check them, perhaps with some changes.
 
+    docs/house-rules.md describes the rules file and its settings.
+
     Args:
         source: The name of a shipped rule set, such as "spacer" (the default) or
             "srd5"; the path of a rules file; or `Rules` to change further.

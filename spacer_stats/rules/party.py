@@ -68,11 +68,12 @@ def load_party(path: PathLike, rules: RulesLike = None) -> tuple[Character, ...]
     scores. docs/parties.md says which headings are read.
 
     Args:
-        path: A CSV, .xlsx or .ods file.
+        path: An .xlsx or .ods file, or text such as CSV.
         rules: The rule set whose statistics the sheet has, if not the default one.
 
     Returns:
-        A `Character` for each member, in the order of the sheet.
+        A tuple with a `Character` for each member, in the order of the sheet. A member
+        is one person, known by name, and cannot take two parts in one check.
 
     Example:
         >>> import spacer_stats as ss
