@@ -11,6 +11,7 @@ from ..rules import Rules
 from ..rules.schema import AFTER_SUCCESS, Action
 from .losses import wears
 from .modes import help_in
+from .situation import opponents_verb
 
 # As `crit_reading` writes it.
 STORED_READING = re.compile(
@@ -99,11 +100,11 @@ def crit_reading(rules: Rules) -> str:
 def reading_words(stored: str) -> str:
     """A crit reading as a table has it, or a scene's several, for a caption."""
     readings = re.split(r"; (?=none|margins )|(?<=none); ", stored)
-    words = map(_one_reading_words, readings)
-    first, *others = sorted(words, key=lambda each: each != "none")
-    if not others:
-        return first
-    return f"in some rolls, {first}; in others, {'; in others, '.join(others)}"
+    words = [_one_reading_words(reading) for reading in readings]
+    if len(words) == 1:
+        return words[0]
+    words.sort(key=lambda each: each != "none")  # which puts "none" first
+    return "in some rolls, " + "; in others, ".join(words)
 
 
 def _one_reading_words(stored: str) -> str:
@@ -194,7 +195,7 @@ def opponent_ruling(rules: Rules) -> str:
 
 
 def opponents_check_ruling(rules: Rules) -> str:
-    verb = "rolls" if rules.opponent_base is None else "uses"
+    verb = opponents_verb(rules)
     return f"The opponent {verb} the same check, unless the caller picks another."
 
 
@@ -309,7 +310,7 @@ def _general_rulings(rules: Rules) -> list[str]:
         rulings.append(opponent_ruling(rules))
     if rules.trivial_checks:
         rulings.append(TRIVIAL)
-    if rules.knows_comatose and rules.is_too_low(0):
+    if rules.zero_is_comatose:
         rulings.append(ZERO_IS_COMATOSE)
     rulings.append(
         f"A statistic that a character does not give is {rules.starting_score}."

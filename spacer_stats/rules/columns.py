@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Collection
-from difflib import get_close_matches
 
 from ..base import inputs
-from ..base.errors import SpacerError, hint
+from ..base.errors import SpacerError, hint, slip_for
 from ..base.words import listed
 from .headings import (
     FOR_TICK,
@@ -80,9 +79,7 @@ def columns_of(header: list[str], rows: Rows, vocabulary: Vocabulary) -> dict[in
 def meanings_of(header: list[str], vocabulary: Vocabulary) -> list[str | None]:
     """What each heading means. Only the likeliest heading for names means "name"."""
     typed = list(map(plain_heading, header))
-    for_name = next(
-        (each for each in vocabulary.for_name if any(map(each.fullmatch, typed))), None
-    )
+    for_name = _likeliest_for_name(typed, vocabulary)
     meanings = []
     for heading, plain in zip(header, typed, strict=True):
         name = vocabulary.meaning(heading)
@@ -92,6 +89,15 @@ def meanings_of(header: list[str], vocabulary: Vocabulary) -> list[str | None]:
     if "name" not in meanings:
         meanings[0] = "name"
     return meanings
+
+
+def _likeliest_for_name(
+    headings: list[str], vocabulary: Vocabulary
+) -> re.Pattern[str] | None:
+    for pattern in vocabulary.for_name:
+        if any(map(pattern.fullmatch, headings)):
+            return pattern
+    return None
 
 
 def unused_columns(header: list[str], used: Collection[int]) -> list[str]:
@@ -118,8 +124,9 @@ def require_no_row_numbers(
 def _are_row_numbers(cells: list[str]) -> bool:
     if len(cells) < 2:
         return False
-    numbers = [str(number) for number in range(len(cells) + 1)]
-    return cells in (numbers[:-1], numbers[1:])
+    from_zero = [str(number) for number in range(len(cells))]
+    from_one = [str(number + 1) for number in range(len(cells))]
+    return cells in (from_zero, from_one)
 
 
 def _is_idle_size(cells: list[str], rules: Rules) -> bool:
@@ -161,7 +168,7 @@ def _require_not_the_scenes(
     for own, spellings in vocabulary.spellings.items():
         if own in found:
             continue
-        is_near = _nearest(heading, list(map(plain_heading, spellings)))
+        is_near = slip_for(plain_heading(heading), map(plain_heading, spellings))
         if is_near or (not name and any(_echoes(words, each) for each in spellings)):
             likely.append(own)
         elif any(_echoes(words_of(each), heading) for each in spellings):
@@ -180,11 +187,11 @@ def _require_not_the_scenes(
 def _echoes(words: list[str], spelling: str) -> bool:
     """Whether a heading's words have all of this spelling, in some form."""
     initials = "".join(word[0] for word in words)
-    return all(
-        (len(part) > 1 and part in initials)
-        or any(_are_alike(word, part) for word in words)
-        for part in words_of(spelling) or [spelling]
-    )
+    for part in words_of(spelling) or [spelling]:
+        is_in_initials = len(part) > 1 and part in initials
+        if not is_in_initials and not any(_are_alike(word, part) for word in words):
+            return False
+    return True
 
 
 def _are_alike(word: str, part: str) -> bool:
@@ -194,13 +201,18 @@ def _are_alike(word: str, part: str) -> bool:
     stem = part.removesuffix("s")
     if word.startswith(part) or (len(stem) >= SHORTEST_STEM and stem in word):
         return True
-    letters = iter(part)
-    return word[0] == part[0] and all(letter in letters for letter in word)
+    return word[0] == part[0] and _has_in_order(part, letters=word)
 
 
-def _nearest(heading: str, names: list[str]) -> list[str]:
-    """The name that this may be a misspelling of, if there is one."""
-    return get_close_matches(plain_heading(heading), names, n=1, cutoff=0.8)
+def _has_in_order(text: str, letters: str) -> bool:
+    """Whether the letters all come in the text, in their order, with any between."""
+    place = 0
+    for letter in letters:
+        found = text.find(letter, place)
+        if found < 0:
+            return False
+        place = found + 1
+    return True
 
 
 def _looks_like(heading: str, names: list[str]) -> SpacerError:
@@ -228,8 +240,10 @@ def _require_loosely_idle(
         ours.append("conditions")
     if _may_hold_values(cells) and not FOR_TOTAL & set(words_of(heading)):
         ours += ["level", *vocabulary.rules.statistics, *vocabulary.rules.skills]
-    if near := _nearest(heading, [name for name in ours if name not in first_places]):
-        raise _looks_like(heading, near)
+    missing = [name for name in ours if name not in first_places]
+    near = slip_for(plain_heading(heading), missing)
+    if near:
+        raise _looks_like(heading, [near])
 
 
 def _require_idle(
@@ -258,9 +272,9 @@ def _require_idle(
                 f"it. {hint(heading, statistics)}"
             )
 
-    near = _nearest(heading, missing)
+    near = slip_for(typed, missing)
     if near and any(cells):
-        raise _looks_like(heading, near)
+        raise _looks_like(heading, [near])
 
 
 def _says_nothing_new(heading: str, found: Collection[str], rules: Rules) -> bool:
