@@ -1,10 +1,9 @@
 """What the results of odds and play_out share: their question, and how they read."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from ..base import inputs
 from ..base.words import IN_BRACKETS, Readable, printable, spoken
 from ..chance.degrees import CRITICALS
 from ..chance.distribution import Distribution
@@ -16,43 +15,14 @@ from ..checks.consequences import effect_metrics
 from ..checks.rulings import crit_reading, reading_words
 from ..engines.sampling import Sampling
 from ..engines.steps import Walk
+from .by_name import ByName
+from .method import method_words
 
 MOST_DECIMALS = 5
 
 
-class Effects(Readable, Mapping[str, Distribution]):
-    """The `Distribution` of each of an action's effects, by name.
-
-    Each is worked out when first asked for. Any other effect of the rules' is 0.
-    """
-
-    def __init__(self, answer: "Answer") -> None:
-        _, action = answer.rules.action(answer.action)
-        self._answer = answer
-        self._own = action.effect_names
-        self._known: dict[str, Distribution] = {}
-
-    def __getitem__(self, name: str) -> Distribution:
-        key = inputs.named(name, self._answer.rules.effect_names, "effect")
-        if key not in self._known:
-            self._known[key] = self._worked_out(key)
-        return self._known[key]
-
-    def _worked_out(self, key: str) -> Distribution:
-        answer = self._answer
-        if key in self._own:
-            weights = answer._walk.totals(self._own.index(key))
-        else:
-            weights = {0: 1}
-        return Distribution.of(
-            key, weights, answer.trials, answer.cut_off, answer.caption
-        )
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._own)
-
-    def __len__(self) -> int:
-        return len(self._own)
+class Effects(Readable, ByName):
+    """Those of one action, which print as a summary of each."""
 
     def lines(self) -> list[str]:
         summaries = [effect.lines()[0] for effect in self.values()]
@@ -76,19 +46,26 @@ class Answer(Readable):
 
     @cached_property
     def effects(self) -> Effects:
-        """The `Distribution` of each of the action's effects, by name."""
-        return Effects(self)
+        """The `Distribution` of each of the action's effects, by name.
+
+        Any other effect of the rules' is 0.
+        """
+        return Effects(
+            "effect",
+            self._effect,
+            shown=self._check.situation.action.effect_names,
+            others=self.rules.effect_names,
+        )
+
+    def _effect(self, name: str) -> Distribution:
+        own = self._check.situation.action.effect_names
+        weights = self._walk.totals(own.index(name)) if name in own else {0: 1}
+        return Distribution.of(name, weights, self.trials, self.cut_off, self.caption)
 
     @property
     def title(self) -> str:
         """The question, in a line."""
         return explanation.headline(self._check, self.difficulty)
-
-    @property
-    def _how(self) -> str:
-        if self.trials:
-            return f"{self.trials:,} trials, seed {self.seed}"
-        return "Exact"
 
     @property
     def _criticals(self) -> str:
@@ -100,13 +77,15 @@ class Answer(Readable):
         is_titled = any(name in self.rules.chance_titles for name in CRITICALS)
         label = "Degrees" if is_titled else "Criticals"
         reading = reading_words(self._criticals)
-        return f"Rules: {self.rules.name}. {label}: {reading}. {self._how}."
+        how = method_words(self._sampling)
+        return f"Rules: {self.rules.name}. {label}: {reading}. {how}"
 
     @property
     def footnote(self) -> str:
         """For a chart, which shows no criticals."""
         helpers = helper_words(explanation.team_words(self._check.helpers))
-        return f"Helpers: {helpers}. Rules: {self.rules.name}. {self._how}."
+        how = method_words(self._sampling)
+        return f"Helpers: {helpers}. Rules: {self.rules.name}. {how}"
 
     @property
     def caption(self) -> str:

@@ -9,6 +9,7 @@ from ..chance.distribution import Distribution
 from ..chance.formulas import as_dice
 from ..engines import sampled
 from ..engines.sampling import Sampling
+from .method import method_words
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,16 +67,14 @@ def dice(
     sampling = Sampling.asked(trials, precision, seed, threads)
     if sampling:
         weights = sampled.dice_totals(parsed, sampling)
-        caption = f"{sampling.trials:,} trials, seed {sampling.seed}."
     else:
         weights = chances_of(parsed)
-        caption = "Exact."
     possible = np.flatnonzero(weights)
     return DiceDistribution(
         name=str(parsed),
         values=possible + parsed.lowest,
         chances=weights[possible] / weights.sum(),
         trials=sampling.trials if sampling else None,
-        caption=caption,
+        caption=method_words(sampling),
         seed=sampling.seed if sampling else None,
     )

@@ -1,14 +1,13 @@
 """The figures of a scene that has been played: how it ends, who is out, and where."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from ..base import inputs
 from ..base.files import blaming
-from ..base.words import printable
 from ..chance.distribution import Distribution
 from ..chance.intervals import Measured, around_chance
 from ..chance.metrics import AVERAGE, CHANCE, Metric
@@ -32,13 +31,13 @@ from ..scenes.keywords import BEST, EACH, HABIT, TOGETHER
 from ..scenes.scene import Scene
 from ..scenes.steps import Step
 from ..scenes.values import FRAMES
+from .by_name import ByName
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from .best_play import BestPlay
 
-Value = TypeVar("Value")
 # An ending must not take the place of one of these columns.
 OWN_COLUMNS = (
     *("success", "clean_success", "unresolved", "attempts", "frames", "off_by"),
@@ -47,40 +46,6 @@ OWN_COLUMNS = (
 )
 # As an ending: still going after the last attempt.
 UNRESOLVED = ""
-
-
-class ByName(Mapping[str, Value]):
-    """Lists some names, answers to those and others, and works each value out when
-    first asked.
-    """
-
-    def __init__(
-        self,
-        kind: str,
-        shown: Iterable[str],
-        value: Callable[[str], Value],
-        others: Iterable[str] = (),
-    ) -> None:
-        self._kind = kind
-        self._shown = list(shown)
-        self._known = [*self._shown, *others]
-        self._value = cache(value)
-
-    def __getitem__(self, name: str) -> Value:
-        return self._value(inputs.named(name, self._known, self._kind))
-
-    def __contains__(self, name: object) -> bool:
-        return inputs.plain_name(str(name)) in map(inputs.plain_name, self._known)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._shown)
-
-    def __len__(self) -> int:
-        return len(self._shown)
-
-    def __repr__(self) -> str:
-        names = ", ".join(self._shown) or "there are none"
-        return printable(f"Ask for one {self._kind} by its name: {names}.")
 
 
 class SceneFigures:
@@ -240,21 +205,19 @@ class SceneFigures:
             or column in names.changing
             or column.name in self.scene.file.tracks
         ]
-        return ByName(
-            "value",
-            shown,
-            lambda name: self._distribution(name, columns[name]),
-            columns,
-        )
+
+        def distribution(name: str) -> Distribution:
+            return self._distribution(name, columns[name])
+
+        return ByName("value", distribution, shown=shown, others=columns)
 
     @cached_property
     def effects(self) -> Mapping[str, Distribution]:
         def distribution(name: str) -> Distribution:
             return self._distribution(name, effect_total(name))
 
-        return ByName(
-            "effect", self._script.effects, distribution, self.rules.effect_names
-        )
+        own = self._script.effects
+        return ByName("effect", distribution, shown=own, others=self.rules.effect_names)
 
     def value_means(self) -> dict[str, float]:
         """The mean of each of `values`, which is far quicker than its distribution."""

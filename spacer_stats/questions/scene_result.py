@@ -33,6 +33,7 @@ from ..scenes.fights.doubts import notes_on_unmade_moves
 from ..scenes.keywords import BEST, HABIT
 from ..scenes.notes import notes_on
 from ..scenes.story import story
+from .method import method_words
 from .scene_figures import SceneFigures, best_play
 from .scene_tables import (
     OF_CHARACTERS,
@@ -199,20 +200,18 @@ class SceneResult(SceneFigures, Readable):
     @property
     def method(self) -> str:
         reading = reading_words(self.criticals)
-        return f"Rules: {self.rules.name}. Criticals: {reading}. {self._how}."
+        how = method_words(self.sampling)
+        return f"Rules: {self.rules.name}. Criticals: {reading}. {how}"
 
     @property
     def footnote(self) -> str:
         """For a chart, which shows no criticals."""
-        return " ".join([*self.notes, f"Rules: {self.rules.name}. {self._how}."])
+        how = method_words(self.sampling)
+        return " ".join([*self.notes, f"Rules: {self.rules.name}.", how])
 
     @property
     def caption(self) -> str:
         return f"{self.scene.name}. {self.footnote}"
-
-    @property
-    def _how(self) -> str:
-        return f"{self.trials:,} trials, seed {self.seed}" if self.trials else "Exact"
 
     @property
     def notes(self) -> list[str]:
