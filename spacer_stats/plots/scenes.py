@@ -14,8 +14,8 @@ from ..advice.matters import told_from_nothing
 from ..base.errors import SpacerError, shown
 from ..base.words import percent, points, spoken, text_width
 from ..questions import reading
+from ..questions.scene_figures import BEFORE_PLAY, NO_ENDING
 from ..questions.scene_result import SceneResult
-from ..sweeps.notes import ending_at_once
 from . import frame, layout, panels, rows
 from .distributions import DONE, SUCCEEDED, mark_done_by
 from .layout import LegendItem
@@ -43,9 +43,6 @@ BAD = (
 )
 # Stripes tell the bad endings from the good, and from each other, in grey too.
 HATCHES = ("////", "....", "xxxx", "\\\\\\\\", "++++")
-# As `SceneResult.ends_at` names the time before any step, and the lack of an ending.
-BEFORE_PLAY = ""
-NO_ENDING = ""
 
 
 def _require_scene(result: object) -> None:
@@ -76,7 +73,7 @@ def endings(result: SceneResult, *, ax: frame.AxesLike = None) -> frame.Chart:
     _require_scene(result)
     (axes,) = frame.axes_for(1, ax)
     steps = list(result.scene.script.steps)
-    if ending_at_once(result):
+    if result.ending_at_once:
         steps.insert(0, BEFORE_PLAY)
     places = np.arange(len(steps))
     chances = result.endings | {NO_ENDING: result.unresolved}

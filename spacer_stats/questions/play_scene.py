@@ -16,7 +16,8 @@ from ..scenes.keywords import BEST, HABIT
 from ..scenes.loading import PartyLike, load_scene
 from ..scenes.scene import Scene
 from .play_out import attempts_allowed
-from .scene_result import SceneResult, within
+from .scene_notes import within
+from .scene_result import SceneResult
 
 # They put any chance within about 0.3 points.
 USUAL_TRIALS = 100_000

@@ -10,7 +10,7 @@ from ..base import inputs
 from ..base.files import blaming
 from ..chance.distribution import Distribution
 from ..chance.intervals import Measured, around_chance
-from ..chance.metrics import AVERAGE, CHANCE, Metric
+from ..chance.metrics import AVERAGE, Metric
 from ..engines.program.interpreter import HABIT_POLICY, Policy
 from ..engines.program.nodes import End
 from ..engines.program.program import Program
@@ -23,13 +23,9 @@ from ..scenes.events import (
     CleanSuccess,
     EndedOut,
     FrameSpent,
-    GaveUp,
-    Reached,
-    WentOut,
 )
-from ..scenes.keywords import BEST, EACH, HABIT, TOGETHER
+from ..scenes.keywords import BEST, HABIT
 from ..scenes.scene import Scene
-from ..scenes.steps import Step
 from ..scenes.values import FRAMES
 from .by_name import ByName
 
@@ -45,12 +41,20 @@ OWN_COLUMNS = (
     *("scene", "rules", "criticals", "metrics", "trials", "seed", "note"),
 )
 # As an ending: still going after the last attempt.
-UNRESOLVED = ""
+NO_ENDING = ""
+# As a step: where a scene ends if an ending holds from the first.
+BEFORE_PLAY = ""
+
+
+def out_column(character: str) -> str:
+    """The name of the column that says how often someone is out."""
+    return f"{character}_out"
 
 
 class SceneFigures:
-    """`success` is the good endings together, and `clean_success` the same with nobody
-    out.
+    """It plays the scene, and reads figures off the outcome.
+
+    `SceneResult` says what each of them means.
     """
 
     def __init__(
@@ -61,7 +65,7 @@ class SceneFigures:
         play: str = HABIT,
     ) -> None:
         self.rules = scene.rules
-        self.play = inputs.named(play, (HABIT, BEST), "way to play")
+        self.play = play
         self.max_attempts = max_attempts
         self.trials = sampling.trials if sampling else None
         self.seed = sampling.seed if sampling else None
@@ -79,12 +83,12 @@ class SceneFigures:
             scene = self.best.scene
         self.scene = scene
         self._script = scene.script
-        self._program = self.best.program if self.best else scene.script.program
+        self.program = self.best.program if self.best else scene.script.program
         self._policy: Policy = self.best.policy if self.best else HABIT_POLICY
         self._outcome = _outcome(
-            self._program, self._policy, self.max_attempts, self.sampling
+            self.program, self._policy, self.max_attempts, self.sampling
         )
-        roomier = scene.with_room_for(self._outcome.places, self._program)
+        roomier = scene.with_room_for(self._outcome.places, self.program)
         if roomier is not scene:
             self._play(roomier)
 
@@ -104,11 +108,13 @@ class SceneFigures:
     def endings(self) -> dict[str, float]:
         return {name: self._chance_of([name]) for name in self.scene.endings}
 
+    @property
+    def good_endings(self) -> list[str]:
+        return [name for name, is_good in self.scene.endings.items() if is_good]
+
     @cached_property
     def success(self) -> float:
-        return self._chance_of(
-            [name for name, is_good in self.scene.endings.items() if is_good]
-        )
+        return self._chance_of(self.good_endings)
 
     @property
     def measured(self) -> Measured:
@@ -117,11 +123,11 @@ class SceneFigures:
 
     @property
     def clean_success(self) -> float:
-        return min(self._settled(self.count(CleanSuccess())), self.success)
+        return min(self.settled(self.count(CleanSuccess())), self.success)
 
     @property
     def unresolved(self) -> float:
-        return self._chance_of([UNRESOLVED])
+        return self._chance_of([NO_ENDING])
 
     @property
     def cut_off(self) -> bool:
@@ -130,54 +136,53 @@ class SceneFigures:
     @cached_property
     def out(self) -> dict[str, float]:
         return {
-            each.name: self._settled(self.count(EndedOut(who)))
+            each.name: self.settled(self.count(EndedOut(who)))
             for who, each in enumerate(self.scene.party)
         }
 
     @cached_property
     def stuck(self) -> dict[tuple[str, str], float]:
         return {
-            (end.where, end.cause): self._settled(chance)
+            (end.where, end.cause): self.settled(chance)
             for end, chance in self._ends.items()
             if end.cause
         }
 
-    def ends_at(self, step: str, ending: str) -> float:
-        """The chance of that ending at that step.
+    @property
+    def ending_at_once(self) -> str | None:
+        """The ending that holds before play starts, if there is one."""
+        for name in self.endings:
+            if self.ends_at(BEFORE_PLAY, name):
+                return name
+        return None
 
-        What is unresolved has an empty name.
-        """
+    def ends_at(self, step: str, ending: str) -> float:
+        """The chance of that ending, or of NO_ENDING, at that step."""
         chances = [
-            each
-            for end, each in self._ends.items()
-            if (end.where, end.ending) == (step, ending)
+            chance
+            for end, chance in self._ends.items()
+            if end.where == step and end.ending == ending
         ]
-        return self._settled(sum(chances, 0.0))
+        return self.settled(sum(chances, 0.0))
 
     @cached_property
     def _ends(self) -> dict[End, float]:
         ends: dict[End, float] = defaultdict(float)
         for place, chance in self._outcome.places.items():
-            node = self._program.graph.nodes[place.at]
-            ends[
-                node
-                if isinstance(node, End)
-                else End(self._program.whole.where(place), UNRESOLVED)
-            ] += chance
+            node = self.program.graph.nodes[place.at]
+            if not isinstance(node, End):
+                node = End(self.program.whole.where(place), NO_ENDING)
+            ends[node] += chance
         return ends
 
     def _chance_of(self, endings: list[str]) -> float:
-        return self._settled(
-            sum(
-                (chance for end, chance in self._ends.items() if end.ending in endings),
-                0.0,
-            )
-        )
+        chances = [each for end, each in self._ends.items() if end.ending in endings]
+        return self.settled(sum(chances, 0.0))
 
-    def _settled(self, chance: float) -> float:
-        """Over many states, rounding errors add up.
+    def settled(self, chance: float) -> float:
+        """A chance that lacks no more than the whole does is certain.
 
-        What lacks no more than the whole does is certain.
+        Over many states, rounding errors add up.
         """
         lost = abs(1 - sum(self._ends.values()))
         return 1.0 if chance >= 1 - 2 * lost else chance
@@ -185,6 +190,10 @@ class SceneFigures:
     def count(self, event: Hashable) -> float:
         """How often it comes in a run, on average."""
         return self._outcome.events.get(event, 0.0)
+
+    def by_step(self, event: Callable[[str], Hashable]) -> list[float]:
+        """The `count` of one kind of event at each step."""
+        return [self.count(event(step)) for step in self._script.steps]
 
     @cached_property
     def details(self) -> Mapping[Hashable, float]:
@@ -222,40 +231,39 @@ class SceneFigures:
     def value_means(self) -> dict[str, float]:
         """The mean of each of `values`, which is far quicker than its distribution."""
         columns = self._script.names.by_label
-        return {name: self._mean(columns[name]) for name in self.values}
+        return {name: self.mean_of(columns[name]) for name in self.values}
 
     def effect_means(self) -> dict[str, float]:
-        return {name: self._mean(effect_total(name)) for name in self.effects}
+        return {name: self.mean_of(effect_total(name)) for name in self.effects}
 
     def by_frame(self) -> "pd.DataFrame":
-        """The chance that the scene is `done`, and that it has `succeeded`, within each
-        number of frames.
+        """The chance that it is `done`, and has `succeeded`, within so many `frames`.
+
+        `plots.frames` draws it.
         """
         import pandas as pd
 
         from .table import table_of
 
-        at_each = pd.DataFrame(dict(self._totals(FRAMES)), dtype=float).reindex(
-            columns=[UNRESOLVED, *self.endings]
-        )
-        so_far = at_each.fillna(0).sort_index().cumsum()
-        good = [name for name, is_good in self.scene.endings.items() if is_good]
+        # A row for each number of frames, and a column for each ending.
+        at_each = pd.DataFrame(dict(self._totals(FRAMES)), dtype=float)
+        at_each = at_each.reindex(columns=list(self.endings)).fillna(0)
+        so_far = at_each.sort_index().cumsum()
         chances = {
-            "done": so_far[list(self.endings)].sum(axis=1).clip(upper=1).to_numpy(),
-            "succeeded": so_far[good].sum(axis=1).clip(upper=1).to_numpy(),
+            "done": so_far.sum(axis=1).clip(upper=1).to_numpy(),
+            "succeeded": so_far[self.good_endings].sum(axis=1).clip(upper=1).to_numpy(),
         }
-        table = table_of(
-            map(Metric, chances), {"frames": so_far.index.to_numpy()}, chances
-        )
-        return table[["frames", *chances]]
+        frames = {"frames": so_far.index.to_numpy()}
+        table = table_of(map(Metric, chances), frames, chances)
+        return table[["frames", "done", "succeeded"]]
 
     def _is_constant(self, column: Column) -> bool:
-        return column not in self._program.written
+        return column not in self.program.written
 
     def _totals_of(self, column: Column) -> Mapping[str, Mapping[int, float]]:
         if self._is_constant(column):
-            value = self._program.starting.get(column, 0)
-            endings = self.endings | {UNRESOLVED: self.unresolved}
+            value = self.program.starting.get(column, 0)
+            endings = self.endings | {NO_ENDING: self.unresolved}
             return {name: {value: chance} for name, chance in endings.items()}
         with blaming(self.scene.path):
             return self._outcome.totals(column)
@@ -269,15 +277,16 @@ class SceneFigures:
         # Frames and effects only add up, but a change that the designer wrote may move
         # a value either way.
         is_changed = any(
-            column in change.writes for change in self._program.changes if change.labels
+            column in change.writes for change in self.program.changes if change.labels
         )
         return replace(found, can_fall=is_changed and column.kind == VALUE)
 
-    def _mean(self, column: Column) -> float:
+    def mean_of(self, column: Column) -> float:
+        """A value's average at the end."""
         if column == FRAMES:
-            return self._in_all_steps(FrameSpent)
+            return sum(self.by_step(FrameSpent))
         if self._is_constant(column):
-            return self._program.starting.get(column, 0)
+            return self.program.starting.get(column, 0)
         with blaming(self.scene.path):
             return self._outcome.mean(column)
 
@@ -285,24 +294,24 @@ class SceneFigures:
 
     def column_of(self, ending: str) -> str:
         """An ending's name in a table, where it must not take one of ours."""
-        taken = (*OWN_COLUMNS, *(f"{name}_out" for name in self.out))
+        taken = (*OWN_COLUMNS, *map(out_column, self.out))
         return f"ending_{ending}" if ending in taken else ending
 
     @cached_property
     def figures(self) -> dict[Metric, float]:
         """The chances, and the average attempts and frames."""
-        return {
+        figures = {
             Metric("success", more_is_better=True): self.success,
             Metric("clean_success", more_is_better=True): self.clean_success,
-            **{
-                Metric(self.column_of(name)): chance
-                for name, chance in self.endings.items()
-            },
-            Metric("unresolved"): self.unresolved,
-            **{Metric(f"{name}_out"): chance for name, chance in self.out.items()},
-            Metric("attempts", AVERAGE): self._in_all_steps(Attempted),
-            Metric("frames", AVERAGE): self._in_all_steps(FrameSpent),
         }
+        for name, chance in self.endings.items():
+            figures[Metric(self.column_of(name))] = chance
+        figures[Metric("unresolved")] = self.unresolved
+        for name, chance in self.out.items():
+            figures[Metric(out_column(name))] = chance
+        figures[Metric("attempts", AVERAGE)] = sum(self.by_step(Attempted))
+        figures[Metric("frames", AVERAGE)] = sum(self.by_step(FrameSpent))
+        return figures
 
     @property
     def chances(self) -> dict[str, float]:
@@ -316,68 +325,17 @@ class SceneFigures:
     def interval(self, name: str) -> tuple[float, float]:
         """The 95% interval of a chance, or of a value's or an effect's mean.
 
-        An exact figure is its own.
+        The true figure very likely lies in it. An exact figure is its own interval.
+        The name is such as "success", an ending's, "Pim_out", "frames" or "Pim.hp".
         """
         chances = self.out | self.endings | self.chances
-        key = inputs.named(
-            name,
-            [*chances, *self.values, *self.effects, *self._script.names.by_label],
-            "figure",
-        )
+        means = [*self.values, *self.effects, *self._script.names.by_label]
+        key = inputs.named(name, [*chances, *means], "figure")
         if key in chances:
             return around_chance(chances[key], self.trials)
-        return (
-            self.values[key] if key in self.values else self.effects[key]
-        ).interval()
-
-    @cached_property
-    def step_figures(self) -> dict[Metric, list[float]]:
-        """What can happen more than once in a run is an average count, and the rest are
-        chances.
-        """
-        steps = self._script.steps
-        can_give_up_twice = self._script.recurring or any(
-            map(self._has_many_leads, steps.values())
-        )
-        found = {
-            Metric("reached"): [self._settled(each) for each in self._by_step(Reached)],
-            Metric(
-                "left_without_success", AVERAGE if can_give_up_twice else CHANCE
-            ): self._by_step(GaveUp),
-            Metric("attempts", AVERAGE): self._by_step(Attempted),
-            Metric("frames", AVERAGE): self._by_step(FrameSpent),
-        }
-        for who, (name, chance) in enumerate(self.out.items()):
-            times = [self.count(WentOut(step, who)) for step in steps]
-            # Unless somebody comes back, or began out, going out somewhere adds up to
-            # ending out.
-            found[
-                Metric(
-                    f"{name}_out",
-                    CHANCE if abs(sum(times) - chance) < 1e-9 else AVERAGE,
-                )
-            ] = times
-        for name in self.endings:
-            found[Metric(self.column_of(name))] = [
-                self.ends_at(step, name) for step in steps
-            ]
-        return found
-
-    def _by_step(self, event: Callable[[str], Hashable]) -> list[float]:
-        return [self.count(event(step)) for step in self._script.steps]
-
-    def _in_all_steps(self, event: Callable[[str], Hashable]) -> float:
-        return sum(self._by_step(event))
-
-    def _has_many_leads(self, step: Step) -> bool:
-        if step.who in (EACH, TOGETHER):
-            return True
-        is_cut_short = any(self.count(WentOut(step.name, who)) for who in step.leads)
-        return (
-            step.repeats
-            and len(step.leads) > 1
-            and (is_cut_short or bool(step.action.blocked_by))
-        )
+        if key in self.values:
+            return self.values[key].interval()
+        return self.effects[key].interval()
 
 
 # scipy takes longer to load than many scenes take to sample, so these two load it only

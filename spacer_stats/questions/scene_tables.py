@@ -1,16 +1,18 @@
-"""A played scene's figures for each of its fights, and for each of its characters."""
+"""A played scene's figures for each of its steps, fights and characters."""
 
 import math
 from collections.abc import Hashable
 
 from ..base.words import number, percent, spoken
-from ..chance.metrics import AVERAGE, ROUNDING, Metric
+from ..chance.metrics import AVERAGE, CHANCE, ROUNDING, Metric
 from ..engines.program.details import Dealt, Lost, Whose
 from ..scenes.events import (
     Acted,
     Attempted,
     EndedWellMidway,
     Fought,
+    FrameSpent,
+    GaveUp,
     Reached,
     RolledOnce,
     RoundsRanOut,
@@ -19,8 +21,10 @@ from ..scenes.events import (
     Victory,
     WentOut,
 )
+from ..scenes.keywords import EACH, TOGETHER
+from ..scenes.steps import Step
 from ..scenes.teams import Crew
-from .scene_figures import SceneFigures
+from .scene_figures import SceneFigures, out_column
 
 # For each figure, its value in each row.
 Figures = dict[Metric, list[float]]
@@ -52,6 +56,47 @@ OF_CHARACTERS = (
     "Out is the chance to be out at the end, and the rest are averages for one run. "
     "To act is to lead a roll, to help or to make a move."
 )
+
+
+def step_figures(run: SceneFigures) -> Figures:
+    """What can happen more than once in a run is an average count, and not a chance."""
+    steps = run.scene.script.steps
+    giving_up = AVERAGE if _can_give_up_twice(run) else CHANCE
+    figures = {
+        REACHED: [run.settled(each) for each in run.by_step(Reached)],
+        Metric("left_without_success", giving_up): run.by_step(GaveUp),
+        Metric("attempts", AVERAGE): run.by_step(Attempted),
+        Metric("frames", AVERAGE): run.by_step(FrameSpent),
+    }
+    for who, (name, ends_out) in enumerate(run.out.items()):
+        times = [run.count(WentOut(step, who)) for step in steps]
+        # Unless somebody comes back, or began out, going out somewhere adds up to
+        # ending out.
+        unit = CHANCE if abs(sum(times) - ends_out) < 1e-9 else AVERAGE
+        figures[Metric(out_column(name), unit)] = times
+    for ending in run.endings:
+        chances = [run.ends_at(step, ending) for step in steps]
+        figures[Metric(run.column_of(ending))] = chances
+    return figures
+
+
+def _can_give_up_twice(run: SceneFigures) -> bool:
+    """At any one step, in one run."""
+    script = run.scene.script
+    if script.recurring:
+        return True
+    return any(_has_many_leads(run, step) for step in script.steps.values())
+
+
+def _has_many_leads(run: SceneFigures, step: Step) -> bool:
+    if step.who in (EACH, TOGETHER):
+        return True
+    if not step.repeats or len(step.leads) <= 1:
+        return False
+    # Another takes over from a lead who is out, or who is forbidden the action.
+    if step.action.blocked_by:
+        return True
+    return any(run.count(WentOut(step.name, who)) for who in step.leads)
 
 
 def fight_figures(run: SceneFigures) -> Figures:

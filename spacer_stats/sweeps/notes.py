@@ -23,11 +23,7 @@ class Noted(NamedTuple):
 
 
 def ending_at_once(result: "SceneResult") -> str | None:
-    """The ending that holds before play starts, if there is one."""
-    for name in result.endings:
-        if result.ends_at("", name):
-            return name
-    return None
+    return result.ending_at_once
 
 
 def shared_notes(rows: Sequence[Noted]) -> list[str]:

@@ -20,7 +20,7 @@ from ..rules.models import as_settings
 from ..scenes.loading import PartyLike, load_scene, probe, require_no_idle_setting
 from ..scenes.scene import Recipe, Scene
 from .measure import Columns, columns_beside
-from .notes import Noted, ending_at_once, notes_of_some, row_notes, shared_notes
+from .notes import Noted, notes_of_some, row_notes, shared_notes
 from .sweep import setting_column
 
 
@@ -109,7 +109,7 @@ def _row(how: Manner, recipe: Recipe) -> SceneRow:
         figures=result.figures,
         criticals=result.criticals,
         notes=result.notes,
-        ends_at_once=ending_at_once(result) is not None,
+        ends_at_once=result.ending_at_once is not None,
         is_exact=result.is_exact,
     )
 
