@@ -115,6 +115,8 @@ def test_gaps_can_be_filled_in_all_teams():
     assert gaps.fillna("nobody")["helpers"].tolist() == ["none", "nobody"]
 
 
+@pytest.mark.filterwarnings("ignore:The 'future.infer_string' option is deprecated")
+@pytest.mark.skipif(int(pd.__version__.partition(".")[0]) >= 4, reason="It cannot keep text as pandas 2 does")
 def test_a_missing_seed_is_an_empty_cell():
     table = pd.concat([played("pull_up"), played("pull_up", trials=50, seed=2**62 + 1)])
     # Text as pandas 2 keeps it.
