@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..base.errors import SpacerError
 from ..base.files import PathLike
 from ..base.workers import farmed_out
 from ..chance.intervals import wilson
 from ..chance.metrics import SETTING, UNRESOLVED, Metric, merged
 from ..engines.sampling import Sampling
 from ..questions.play_scene import Manner
+from ..questions.scene_figures import out_column
 from ..questions.table import NOTE, Table, table_of
 from ..rules import RulesLike
 from ..rules.loading import combinations_of, settings_words
@@ -28,6 +30,7 @@ class SceneRow(NamedTuple):
     """What a sweep keeps of one play."""
 
     figures: dict[Metric, float]
+    out_columns: list[str]  # the figures that say who is out
     criticals: str
     notes: list[str]
     ends_at_once: bool
@@ -83,6 +86,11 @@ def swept(
         playing.setdefault("threads", 1)
     how = Manner.of(**playing)
     changes = combinations_of(settings)
+    if "rules" in settings:
+        raise SpacerError(
+            "The rule set cannot be one of a scene's settings to vary. "
+            "Give one with rules= (--rules), or compare two."
+        )
     scene = without_overrides_of(settings, scene)
 
     # Every row is checked before any is played.
@@ -107,6 +115,7 @@ def _row(how: Manner, recipe: Recipe) -> SceneRow:
     result = how.result(Scene(recipe))
     return SceneRow(
         figures=result.figures,
+        out_columns=list(map(out_column, result.out)),
         criticals=result.criticals,
         notes=result.notes,
         ends_at_once=result.ending_at_once is not None,
@@ -118,7 +127,7 @@ def _table(
     scene: Scene, how: Manner, changes: list[dict[str, Any]], rows: list[SceneRow]
 ) -> Table:
     is_cut_off = [row.figures[Metric(UNRESOLVED.name)] > 0 for row in rows]
-    metrics = _metrics(scene, rows, is_cut_off=any(is_cut_off))
+    metrics = _metrics(rows, is_cut_off=any(is_cut_off))
     is_exact = [row.is_exact for row in rows]
     sampling = None if all(is_exact) else how.sampling or how.fallback
     figures = _figure_columns(metrics, rows, sampling)
@@ -140,12 +149,12 @@ def _table(
     return table
 
 
-def _metrics(scene: Scene, rows: list[SceneRow], *, is_cut_off: bool) -> list[Metric]:
+def _metrics(rows: list[SceneRow], *, is_cut_off: bool) -> list[Metric]:
     """Those of any row. After a cut-off, they read as "at least" so much."""
-    # More attempts can only raise a figure, but for these: who is out may come back.
-    can_fall = [UNRESOLVED.name] + [f"{each.name}_out" for each in scene.party]
     metrics = []
     for row in rows:
+        # More attempts can only raise a figure, but for these. The out may come back.
+        can_fall = [UNRESOLVED.name, *row.out_columns]
         for metric in row.figures:
             if is_cut_off and metric.name not in can_fall:
                 metrics.append(metric._replace(is_played=True))
@@ -160,14 +169,15 @@ def _figure_columns(
     by_name = []
     for row in rows:
         by_name.append({metric.name: value for metric, value in row.figures.items()})
+    out_columns = {name for row in rows for name in row.out_columns}
+    is_exact = [row.is_exact for row in rows]
     columns: Columns = {}
     for metric in metrics:
         # Somebody who is not in a row's party has no chance to be out.
-        lacking = np.nan if metric.name.endswith("_out") else 0.0
+        lacking = np.nan if metric.name in out_columns else 0.0
         values = np.array([figures.get(metric.name, lacking) for figures in by_name])
         columns[metric.name] = values
         if sampling and metric.is_percentage:
-            is_exact = [row.is_exact for row in rows]
             low, high = np.where(is_exact, values, wilson(values, sampling.trials))
             unknown_truth = np.full(len(rows), np.nan)
             columns |= columns_beside(metric.name, low, high, unknown_truth)
