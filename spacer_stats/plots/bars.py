@@ -154,6 +154,7 @@ def _ranked_teams(table: pd.DataFrame) -> _Ranked:
 
 
 def _ranked_checks(table: pd.DataFrame) -> _Ranked:
+    panels.require_columns(table, "best", "success")
     pairs = table[["check", "best"]].to_numpy()
     labels = [f"{spoken(check)}: {best}" for check, best in pairs]
     return _Ranked("The party's best at each check", "success", labels)
@@ -238,7 +239,8 @@ def findings(table: pd.DataFrame, *, ax: frame.AxesLike = None) -> frame.Chart:
     # To find nothing is a good answer, so this chart takes an empty table.
     is_empty = isinstance(table, pd.DataFrame) and table.empty
     if not is_empty:
-        table = panels.chartable(table, "kind", "size")
+        table = panels.chartable(table)
+    panels.require_columns(table, "kind", "size", "subject", "severity")
     pairs = table[["kind", "subject"]].to_numpy()
     labels = [f"{kind}: {spoken(subject)}" for kind, subject in pairs]
     texts = [
@@ -273,6 +275,7 @@ def comparison(
         >>> ss.plots.comparison(ss.compare("deadstar", house), top=5)
         <Axes: ...>
     """
+    panels.require_result(result, Comparison, of="compare")
     shifts = result.largest(inputs.whole(top, "top", 1, 100), only_chances=True)
     pairs = shifts[["metric", "scenario"]].to_numpy()
     titles = result.new.chance_titles

@@ -13,7 +13,7 @@ from ..chance.distribution import Distribution
 from ..questions.dice import DiceDistribution
 from ..questions.odds import Odds
 from ..questions.play_out import PlayOut
-from . import frame, layout
+from . import frame, layout, panels
 from .layout import LegendItem
 from .style import DEGREE_COLOURS, OTHER_COLOURS, ink, percent_axis, whole_axis
 
@@ -162,10 +162,7 @@ def attempts(result: PlayOut, *, ax: frame.AxesLike = None) -> frame.Chart:
         >>> ss.plots.attempts(ss.play_out("pull_up", 12, difficulty=15))
         <Axes: ...>
     """
-    if not isinstance(result, PlayOut):
-        raise SpacerError(
-            f"Give the result of play_out(...), not {shown(type(result).__name__)}."
-        )
+    panels.require_result(result, PlayOut, of="play_out")
     table = result.by_attempt()
     (axes,) = frame.axes_for(1, ax)
     if not result.cut_off:

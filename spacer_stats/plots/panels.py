@@ -60,6 +60,13 @@ def require_columns(table: pd.DataFrame, *columns: str | None) -> None:
             raise unknown("column", column, map(str, table.columns))
 
 
+def require_result(result: object, kind: type, *, of: str) -> None:
+    """`of` is the function that gives that kind."""
+    if not isinstance(result, kind):
+        given = shown(type(result).__name__)
+        raise SpacerError(f"Give the result of {of}(...), not {given}.")
+
+
 def top_rows(table: pd.DataFrame, top: int) -> tuple[pd.DataFrame, str]:
     """The first rows, and how a caption starts if they are not all."""
     first = table.head(inputs.whole(top, "top", 1, 100))

@@ -63,9 +63,10 @@ def characters(
         subtitles |= {name: f"{_track(name, ending)} {words}" for name in columns}
         # The first track is the one that a scene is about, as hit points are.
         usual += columns[:1]
-    if table["out"].any():
-        usual.append("out")
-    shown = _picked(subtitles, usual if metric is None else metric)
+    if metric is None:
+        panels.require_columns(table, "out")
+        metric = [*usual, "out"] if table["out"].any() else usual
+    shown = _picked(subtitles, metric)
     return _side_by_side(result, table, "character", "Who does what", shown, ax)
 
 

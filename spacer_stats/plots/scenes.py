@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from ..advice.matters import told_from_nothing
-from ..base.errors import SpacerError, shown
+from ..base.errors import SpacerError
 from ..base.words import percent, points, spoken, text_width
 from ..questions import reading
 from ..questions.scene_figures import BEFORE_PLAY, NO_ENDING
@@ -45,13 +45,6 @@ BAD = (
 HATCHES = ("////", "....", "xxxx", "\\\\\\\\", "++++")
 
 
-def _require_scene(result: object) -> None:
-    if not isinstance(result, SceneResult):
-        raise SpacerError(
-            f"Give the result of play_scene(...), not {shown(type(result).__name__)}."
-        )
-
-
 @frame.styled
 def endings(result: SceneResult, *, ax: frame.AxesLike = None) -> frame.Chart:
     """Draw a bar for each step: the chance that the scene ends there, split by ending.
@@ -70,7 +63,7 @@ def endings(result: SceneResult, *, ax: frame.AxesLike = None) -> frame.Chart:
         >>> ss.plots.endings(ss.play_scene("reports/scenes/escape.toml"))
         <Axes: ...>
     """
-    _require_scene(result)
+    panels.require_result(result, SceneResult, of="play_scene")
     (axes,) = frame.axes_for(1, ax)
     steps = list(result.scene.script.steps)
     if result.ending_at_once:
@@ -167,7 +160,7 @@ def frames(result: SceneResult, *, ax: frame.AxesLike = None) -> frame.Chart:
         >>> ss.plots.frames(ss.play_scene("reports/scenes/escape.toml"))
         <Axes: ...>
     """
-    _require_scene(result)
+    panels.require_result(result, SceneResult, of="play_scene")
     table = result.by_frame()
     if not table["frames"].any():
         raise SpacerError(

@@ -198,3 +198,22 @@ def test_a_chart_on_your_own_dark_subfigure_can_be_read(tmp_path):
         plots.save(plots.curves(ss.sweep("cool", difficulty=15), ax=own), tmp_path / "a.png")
     assert pyplot.imread(tmp_path / "a.png")[0, 0].tolist() == [0, 0, 0, 1]
     assert {to_hex(label.get_color()) for label in own.get_yticklabels()} == {"#ffffff"}
+
+
+@pytest.mark.parametrize(
+    ("chart", "columns", "lacking"),
+    [
+        (plots.characters, {"character": "Vex", "acts": 1.0}, "out"),
+        (plots.findings, {"kind": "dead end", "size": 0.1}, "subject"),
+        (plots.ranking, {"check": "cool", "success": 0.5}, "best"),
+        (plots.ranking, {"check": "cool", "best": "Vex"}, "success"),
+    ],
+)
+def test_a_chart_names_a_column_that_it_lacks(chart, columns, lacking):
+    with pytest.raises(ss.SpacerError, match=f"column '{lacking}'"):
+        chart(pd.DataFrame([columns]))
+
+
+def test_a_chart_of_a_comparison_refuses_anything_else():
+    with pytest.raises(ss.SpacerError, match=r"result of compare\(...\), not 'Table'"):
+        plots.comparison(SAMPLED)
