@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from inspect import signature
 from typing import Any, NamedTuple, Self
 
 from ..base import inputs, limits
@@ -21,11 +22,6 @@ from .scene_result import SceneResult
 
 # They put any chance within about 0.3 points.
 USUAL_TRIALS = 100_000
-# What a question about several plays of a scene takes, for the hint after a slip.
-ARGUMENTS = (
-    *("rules", "party", "play", "max_attempts"),
-    *("trials", "precision", "seed", "threads", "exact"),
-)
 
 
 def play_scene(
@@ -106,8 +102,10 @@ class Manner(NamedTuple):
         exact: bool = False,
         **others: object,
     ) -> Self:
+        """From the arguments of `play_scene`, which other questions pass on unread."""
         if others:
-            raise unknown("argument", next(iter(others)), ARGUMENTS)
+            _, *options = signature(play_scene).parameters
+            raise unknown("argument", next(iter(others)), options)
         if exact not in (True, False):
             raise SpacerError(f"exact is True or False, not {shown(exact)}.")
         sampling = Sampling.of(trials, precision, seed, threads, USUAL_TRIALS)
