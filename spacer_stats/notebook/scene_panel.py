@@ -81,8 +81,9 @@ class SceneExplorer(Panel):
 
     def _add_slider(self, keys: Keys, own_value: int) -> None:
         lowest = own_value - REACH
-        if keys[2:3] == ("fight",):
-            lowest = max(lowest, 0)  # it counts foes
+        match keys:
+            case ("steps", _, "fight", _):
+                lowest = max(lowest, 0)  # it counts foes
         slider = self._slider(
             setting_title(keys),
             value=self._moved.get(keys, own_value),

@@ -82,7 +82,9 @@ def _folded(label: str, letters: int) -> str:
     if text_width(label) <= letters:
         return short(label, letters)
     lines = wrapped(label, letters)
-    lines[MOST_LINES - 1 :] = filter(None, [" ".join(lines[MOST_LINES - 1 :])])
+    if len(lines) > MOST_LINES:
+        last = MOST_LINES - 1
+        lines = [*lines[:last], " ".join(lines[last:])]
     return "\n".join(short(line, letters) for line in lines)
 
 

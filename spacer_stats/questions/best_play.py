@@ -24,12 +24,10 @@ class BestPlay:
             scene = roomier
             self._solve(scene.script.program)
         self.scene = scene
-        # The plan ran out of attempts. One that counts them needs each state once for
-        # every count.
-        if (
-            self.short_by
-            and self.solution.states.count * max_attempts <= limits.COUNTED_STATES
-        ):
+        # A plan that ran out of attempts does better by counting them, which needs
+        # each state once for every count.
+        counted_states = self.solution.states.count * max_attempts
+        if self.short_by and counted_states <= limits.COUNTED_STATES:
             self._solve(scene.script.program.remembering(ATTEMPTS_MADE))
         self.policy = BestChoices(self.solution)
 

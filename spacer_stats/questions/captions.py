@@ -128,11 +128,13 @@ def _explanations(
 
 def _teams(table: pd.DataFrame) -> list[str]:
     """The teams of helpers by name or, if they are many, in a few words."""
-    has_teams = "helper_count" in table and "helpers" in table
-    helped = table[table["helper_count"] > 0] if has_teams else table.iloc[:0]
+    if "helper_count" not in table or "helpers" not in table:
+        return []
+    helped = table[table["helper_count"] > 0]
     teams = distinct(helped, "helpers")
     if not teams:
-        return ["none"] if has_teams and distinct(table, "helpers") else []
+        # The rules of a game with no help have no words for a team.
+        return ["none"] if distinct(table, "helpers") else []
     if len(teams) <= MOST_TEAMS_NAMED and not isinstance(teams[0], tuple):
         return [helper_words(str(team)) for team in teams]
     if all(str(team).startswith("score") for team in teams):

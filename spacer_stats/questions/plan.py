@@ -30,10 +30,20 @@ class Price(NamedTuple):
 
 
 class Plan(Readable):
-    """`best` and `habit` are the chances of success, and `success` is the chance by
-    `rules` alone.
+    """What the players choose under best play. Print it for the rules in words.
 
-    `by_rules` and `by_habit` each have the `endings`, `unresolved` and who is `out`.
+    Its figures are exact, even if the scene's result is sampled.
+
+    Attributes:
+        best: The chance of success with best play.
+        habit: The chance of success by habit.
+        gain: The gap between those two.
+        rules: Up to six, each with its `text` and the `times` a run that it overrules
+            the habit, the most first.
+        success: The chance of success by those rules alone.
+        captured: Their share of the gain.
+        by_rules, by_habit: Each has `endings`, `unresolved` and who is `out`.
+        table: Every choice that best play makes.
     """
 
     def __init__(self, best: BestPlay) -> None:
@@ -50,9 +60,11 @@ class Plan(Readable):
             self._habit_in_full = SceneFigures(best.scene, None, best.max_attempts)
         self.best = best.success
         self.habit = (self._habit_in_full or finder.habit).success
-        self.gain = self.best - self.habit if self.best - self.habit > AS_GOOD else 0.0
+        gain = self.best - self.habit
+        self.gain = gain if gain > AS_GOOD else 0.0
+        occasions = occasions_of(best) if self.gain else []
         boxes, self._followed = finder.rules(
-            occasions_of(best) if self.gain else [], self.habit, self.best, best.visits
+            occasions, self.habit, self.best, best.visits
         )
         rules = [
             Rule(sentence_of(box), finder.times(box, self._followed)) for box in boxes
@@ -80,8 +92,11 @@ class Plan(Readable):
 
     @cached_property
     def table(self) -> "pd.DataFrame":
-        """A row for each state with a choice that best play comes to, the likeliest
-        first.
+        """Each state with a choice that best play comes to, the likeliest first.
+
+        A row has the `step`, any settled `lead`, the values, the `choice` and the
+        `habit`, the average `visits`, the chance of `success` from there, and the
+        `gain` over taking the habit this once.
         """
         from .plan_table import table_of_choices
 
@@ -99,16 +114,12 @@ class Plan(Readable):
         best, habit = apart(self.best, self.habit)
         return f"Best play succeeds {best} of the time, and habit {habit}."
 
-    @property
-    def how_far(self) -> str:
-        """What to do without a rule, what the rules achieve, and at what price."""
-        return " ".join(self._closing_lines())
-
     def lines(self) -> list[str]:
         rules = [f"  {rule}" for rule in self.rules]
         return [self.summary, *rules, *self._closing_lines()]
 
     def _closing_lines(self) -> list[str]:
+        """What to do without a rule, what the rules achieve, and at what price."""
         if not self.gain:
             return []
         if not self.rules:

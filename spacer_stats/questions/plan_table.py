@@ -11,6 +11,7 @@ from ..engines.runs import MEMO, NOBODY, Column
 from ..scenes.endings import WAS_OUT
 from ..scenes.fights.making import MARKED, TIMES
 from ..scenes.fights.turns import IN_THE_ORDER
+from ..scenes.names import Names
 from ..scenes.rounds import IN_THE_ROUND, PAID
 from .best_play import BestPlay
 from .plan_words import Moment, as_a_choice, moment_at
@@ -79,23 +80,26 @@ def _values_in(best: BestPlay, states: Integers, steps: Any) -> dict[str, Any]:
     columns: dict[str, Any] = {}
     for column in _columns(best):
         values = best.solution.states.columns[column][states]
-        is_of_a_fight = column.who >= len(script.names.party)
-        if not is_of_a_fight and column.name != IN_THE_ORDER:
+        is_a_foes = column.who >= len(script.names.party)
+        if not is_a_foes and column.name != IN_THE_ORDER:
             columns[_heading(script.names.label(column))] = values
             continue
         for step in script.fights:
-            titles = script.names_at(step).titles
-            if column.who >= len(titles):
-                continue
-            heading = script.names_at(step).label(column)
-            shown = values.astype(float)
-            if column.name == IN_THE_ORDER:
-                heading = f"turn {column.who + 1}"
-                shown = np.array(titles, object).take(values, mode="clip")
-            columns[heading] = np.where(
-                steps == step, shown, columns.get(heading, np.nan)
-            )
+            names = script.names_at(step)
+            if column.who < len(names.titles):
+                heading, cells = _in_a_fight(names, column, values)
+                elsewhere = columns.get(heading, np.nan)
+                columns[heading] = np.where(steps == step, cells, elsewhere)
     return columns
+
+
+def _in_a_fight(names: Names, column: Column, values: Any) -> tuple[str, Any]:
+    """A heading, and cells. Those of the order of turns name the fighters."""
+    if column.name != IN_THE_ORDER:
+        return names.label(column), values.astype(float)
+    # The rows of another fight may have more fighters. They are not shown here.
+    fighters = np.array(names.titles, object).take(values, mode="clip")
+    return f"turn {column.who + 1}", fighters
 
 
 def _heading(label: str) -> str:

@@ -71,7 +71,7 @@ def occasions_of(best: BestPlay) -> list[Occasion]:
 
 
 def sentence_of(rule: Box) -> str:
-    """Such as "At hatch, if Pim is out, send Juno, with Vex helping."."""
+    """Such as: At hatch, if Pim is out, send Juno, with Vex helping."""
     moment = rule.occasion.name
     assert isinstance(moment, Moment)
     tests = []

@@ -104,7 +104,7 @@ def fight_figures(run: SceneFigures) -> Figures:
     ways = {WON: Victory, ENDS_WELL: EndedWellMidway, RUNS_OUT: RoundsRanOut}
     figures: Figures = {metric: [] for metric in [REACHED, *ways, ROUNDS, GO_OUT]}
     for name in run.scene.script.fights:
-        fought = run.count(Fought(name)) or math.nan
+        fought = run.count(Fought(name)) or math.nan  # so that its shares are blank
         falls = sum(run.count(WentOut(name, who)) for who in range(len(run.out)))
         figures[REACHED].append(_as_a_chance(run.count(Reached(name))))
         for metric, event in ways.items():

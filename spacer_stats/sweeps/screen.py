@@ -114,9 +114,8 @@ def _screen_columns(table: Table, shown: Metric, across: str, rules: Rules) -> C
     table["cell"] = [_cell(shown, value, is_cut_off) for value, is_cut_off in figures]
     rows = table.drop_duplicates(["score", across, shown.name])
     has_clash = rows.duplicated(["score", across]).any()
-    if has_clash or any(
-        table[name].nunique() > 1 for name in ONE_VALUE if name in table
-    ):
+    varies = any(table[name].nunique() > 1 for name in ONE_VALUE if name in table)
+    if has_clash or varies:
         raise SpacerError(
             "A GM screen shows one team in one situation, and each score once. "
             "Give one value for each."
@@ -199,7 +198,8 @@ def _team_words(table: Table) -> str:
     if team == MATCHING:
         return f"{helpers} of the same score as the one who rolls"
     scores = set(team.removeprefix("score ").split(", "))
-    if len(scores) == 1 and re.fullmatch(r"-?\d+", score := scores.pop()):
+    score, *other_scores = scores
+    if not other_scores and re.fullmatch(r"-?\d+", score):
         return f"{helpers} of score {score}"
     # A number that stands alone, or first in brackets, is somebody's score.
     members = re.sub(r"(^|, |\()(-?\d+)(?=[,)]|$)", r"\1score \2", team)

@@ -87,7 +87,7 @@ def test_a_plan_says_who_is_out_and_at_whose_cost_it_wins():
         "  At hatch, send Pim, with Vex and Juno helping on the first try.",
         "  At hatch, if Pim is out, send Juno, with Vex helping on the first try.",
     ]
-    assert "At the end, Pim is out 22% of the time in place of 12.02%" in plan.how_far
+    assert "At the end, Pim is out 22% of the time in place of 12.02%" in str(plan)
     # Pim is sent once in every run, and Juno only if he goes out there.
     assert [rule.times for rule in plan.rules] == approx([1, 0.14], abs=0.005)
 

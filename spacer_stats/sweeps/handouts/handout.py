@@ -1,5 +1,6 @@
 """What a rulebook prints of a table: a title, labelled axes, cells and a caption."""
 
+import math
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -83,9 +84,10 @@ class Handout(NamedTuple):
         """As few as fit the room, and about equal. Each repeats the side."""
         left = room - sum(map(width, self.side))
         count = len(_filled(self.figures, left, width, most=len(self.figures)))
-        most = -(-len(self.figures) // count)
-        while len(groups := _filled(self.figures, left, width, most)) > count:
+        most = math.ceil(len(self.figures) / count)
+        while len(_filled(self.figures, left, width, most)) > count:
             most += 1
+        groups = _filled(self.figures, left, width, most)
         return [self._replace(figures=group) for group in groups]
 
 

@@ -26,7 +26,8 @@ def fill_sheet(book: Any, sheet: Any, handout: Handout) -> None:
         return _letters(column) if column in handout.side else figure_width
 
     parts = handout.parts(PAGE_WIDTH, width)
-    widths = [width(each) for each in max(parts, key=lambda p: len(p.figures)).columns]
+    widest = max(parts, key=lambda part: len(part.figures))
+    widths = [width(each) for each in widest.columns]
     if sum(widths) < NARROWEST_TEXT:
         widths.append(NARROWEST_TEXT - sum(widths))  # an empty column, for the words
 
