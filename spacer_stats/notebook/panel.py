@@ -222,15 +222,17 @@ class Explorer(Panel):
 def explore(
     rules: RulesLike | Iterable[RulesLike] = None, *, scene: PathLike | None = None
 ) -> Panel:
-    """Try rules, scores and helpers by hand, with sliders, in a notebook.
+    """Try rules, scores and helpers by hand, with sliders, in JupyterLab.
 
-    The panel follows its files as you save them, and shows the Python for its view.
+    The panel shows the Python that gives the same view. It follows its files as you
+    save them, and a dimmed figure is out of date.
 
     Args:
         rules: One rule set or several, to offer before the shipped ones. A scene's
             file here is taken as `scene`.
-        scene: A scene's file, to try its difficulties and counters instead. It is
-            played under its own rules, or under `rules` if you give one set.
+        scene: A scene's file, to show that instead, with a slider for each fixed
+            difficulty, count of foes and counter. It is played under its own rules, or
+            under `rules` if you give one set. Past 300,000 states it is sampled.
 
     Returns:
         The panel. It shows when it is the last line of a notebook's cell.

@@ -1,6 +1,7 @@
 """Charts: tidy tables in, matplotlib axes out.
 
-None of them computes a chance or changes the global theme.
+None of them computes a chance or changes the global theme. They keep their own style
+whatever your theme is, but on your own axes, given as `ax=`, they follow it.
 """
 
 from ..base.errors import no_such_name

@@ -93,7 +93,8 @@ def curves(
     A sampled table shows its points over the exact lines.
 
     Args:
-        table: A table from `sweep`, `sweep_scene` or the like.
+        table: A table from `sweep` or `sweep_scene`, or any other of ours, such as
+            those of `break_even`, `together_or_apart` and `level_path`.
         x: The column to run along the bottom. For a sweep of a scene, it is by default
             the first setting.
         by: A column that gets a line for each of its values, such as "helper_count".

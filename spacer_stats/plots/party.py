@@ -42,7 +42,9 @@ def characters(
 
     Args:
         result: What `play_scene` returns, or its `characters`.
-        metric: The column or columns to draw, such as "helps", in place of the usual.
+        metric: The column or columns to draw, such as "helps". By default they are
+            "acts", what is dealt and lost of the first track that falls, and "out" if
+            anyone can be.
         ax: Your own matplotlib axes to draw on, one for each panel.
         title, size, grey, footer: Your own title; a width or (width, height) in
             inches; True for no colour; False for no note below the chart.
@@ -81,13 +83,13 @@ def fights(
 
     Args:
         result: What `play_scene` returns, or its `fights`.
-        metric: The column or columns to draw, such as "won", in place of the usual.
+        metric: The column or columns to draw, such as "won". By default, all of them.
         ax: Your own matplotlib axes to draw on, one for each panel.
         title, size, grey, footer: Your own title; a width or (width, height) in
             inches; True for no colour; False for no note below the chart.
 
     Returns:
-        An array of matplotlib axes.
+        Matplotlib axes: an array of them if there are several panels.
 
     Example:
         >>> import spacer_stats as ss

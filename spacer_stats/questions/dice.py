@@ -55,7 +55,8 @@ def dice(
         threads: How many cores may roll. By default all of them, up to 4.
 
     Returns:
-        A `Distribution`. You can also give it wherever dice go, as in `bonus=`.
+        A `Distribution`, which `plots.distribution` draws. You can also give it
+        wherever dice go, as in `bonus=`.
 
     Example:
         >>> import spacer_stats as ss

@@ -27,12 +27,18 @@ from .answer import Answer
 class Odds(Answer):
     """The chances of one attempt. Get one from `odds`, and print it for a summary.
 
+    `explain()` says who rolls what, `interval(name)` says how far off a sampled figure
+    may be, and `to_dict()` is ready for JSON. `plots.distribution` draws its total.
+
     Attributes:
         success: The chance of a success, critical or not, from 0 to 1.
         failure: The chance of a failure, critical or not.
         critical_success: The chance of that alone. Likewise `critical_failure`.
-        degrees: The chance of each of the four degrees. They sum to 1.
-        total: The `Distribution` of the team's total, which must reach `needed`.
+        degrees: A dict of the chances of the four degrees, the worst first. Here
+            "success" and "failure" leave out their criticals, so the four sum to 1.
+        total: The `Distribution` of the team's total, less any opponent's roll. There
+            is none if nothing is rolled, or if everyone rolls alone.
+        needed: What that total must reach.
         effects: The `Distribution` of each effect of this one try, by name.
         is_rolled: False if it succeeds with no roll.
         trials: How many trials were rolled, with `seed`, or None if it is exact.
@@ -158,7 +164,8 @@ def odds(
 
     Args:
         action: An action, such as "lift", or a statistic for a plain check.
-        who: Whoever leads: a score, or a `Character`.
+        who: Whoever leads: a `Character`, or a number, which means that score in every
+            statistic.
         difficulty: A number, or a name from the rules such as "red".
         helpers: A list of scores or characters who help.
         opponent: A score or a character whose roll is the difficulty.
@@ -176,7 +183,7 @@ def odds(
             statistic: Which to roll, where the action has a choice.
             opponent_statistic: What the opponent rolls, such as "ranged".
             helpers_roll: Another action for the helpers to roll, or a list with one
-                for each.
+                for each, in which None means the usual.
 
     Returns:
         An `Odds`. Print it, or ask for its `success` or to `explain()` it.

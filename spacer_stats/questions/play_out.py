@@ -31,6 +31,10 @@ if TYPE_CHECKING:
 class PlayOut(Answer):
     """How an action ends, and what it costs. Get one from `play_out`, and print it.
 
+    `by_attempt()` gives the chance to be done by each attempt, which `plots.attempts`
+    draws. `explain()` says who rolls what, `interval(name)` says how far off a sampled
+    figure may be, and `to_dict()` is ready for JSON.
+
     Attributes:
         succeeded: The chance of at least one success, from 0 to 1.
         unresolved: The chance that it was still going after `max_attempts`.
@@ -38,7 +42,9 @@ class PlayOut(Answer):
         attempts: The `Distribution` of the number of tries. Likewise `frames`.
         effects: The `Distribution` of each effect's total, by name.
         figures: The two chances and every average, by name.
-        cut_off: Whether every figure covers only the first `max_attempts` tries.
+        never_succeeds: Whether no number of tries would bring a success.
+        cut_off: Whether some tries were still going at `max_attempts`, so that every
+            figure covers only those so far.
         warnings: What a reader must know to trust the figures.
         trials: How many trials were rolled, with `seed`, or None if it is exact.
 
@@ -138,7 +144,7 @@ class PlayOut(Answer):
         return self.effects[name].interval()
 
     def by_attempt(self) -> "pd.DataFrame":
-        """The chance that it is done, and that it has succeeded, by each attempt."""
+        """The chance that it is `done`, and has `succeeded`, by each `attempt`."""
         from .table import table_of
 
         done = self._walk.by_turn(OVER).cumsum()
@@ -209,7 +215,8 @@ def play_out(
 ) -> PlayOut:
     """Repeat an action for as long as its rules say to roll again.
 
-    It is exact unless you give `trials` or `precision`.
+    Each attempt is made with the scores that earlier effects have left. It is exact
+    unless you give `trials` or `precision`.
 
     Args:
         action: An action, such as "lift", or a statistic for a plain check.

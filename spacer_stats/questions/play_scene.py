@@ -39,17 +39,21 @@ def play_scene(
 ) -> SceneResult:
     """Play a party through a scene.
 
-    It is exact unless you give `trials` or `precision`, or it is too large. Then it is
-    sampled to about 0.3 points, and says so.
+    It is exact unless you give `trials` or `precision`, or it is too large. One that is
+    too large is played 100,000 times, which puts each chance within about 0.3 points,
+    and the result says so. A scene with a fight counts as too large much sooner.
 
     Args:
         scene: The scene's file, or a `Scene` from `load_scene`.
         rules: A rule set in place of the scene's own.
         party: A party's file, or a list of characters, in place of the scene's own.
-        play: "habit", or "best" for players who make every choice for the best chance
-            of a good ending.
+        play: By "habit", the players take the first choice that is open, and send the
+            team that is likeliest to succeed at the next roll. With "best" they make
+            every choice for the best chance of a good ending, and the result has a
+            `plan`. Best play is refused for a scene that is too large, even with
+            `trials`.
         max_attempts: The most attempts in the whole scene. What is still going then is
-            `unresolved`.
+            `unresolved`. A round counts as one, and so does a step that rolls nothing.
         trials: Roll this many runs, in place of working out every one.
         precision: In place of `trials`, how far off a chance may be, such as 0.001.
         seed: A number that gives the same dice again.
@@ -57,7 +61,8 @@ def play_scene(
         exact: True insists on the exact answer, and is refused past the limits.
 
     Returns:
-        A `SceneResult`.
+        A `SceneResult`. Print it for a summary, or draw it with `plots.endings`,
+        `plots.frames`, `plots.characters` or `plots.fights`.
 
     Example:
         >>> import spacer_stats as ss

@@ -57,8 +57,18 @@ def roll(
             statistic, opponent_statistic and helpers_roll.
 
     Returns:
-        A pandas DataFrame with each roller's dice, and then `total`, `needed`,
-        `margin`, `degree`, `success` and `seed`.
+        A pandas DataFrame with a row for each trial. It has:
+            primary_base, primary_modifier: What the base die showed, and what the
+                modifier came to. Likewise `helper_1_base`, `opponent_base` and so on,
+                for everyone who rolls, and `primary_bonus` and the like for any bonus.
+            total, needed, margin: The total, what it had to reach with any opponent's
+                roll, and the first less the second. They are blank if nothing is
+                rolled.
+            degree: One of the four degrees, by name.
+            success: True for a success, critical or not.
+            seed: The seed that gives the same rolls again.
+        Where everyone rolls alone, each also has a `_total` and a `_degree`, and
+        `total` is that of the one whose roll decides.
 
     Example:
         >>> import spacer_stats as ss

@@ -52,22 +52,58 @@ def _records(key: str, names: Iterable[str], figures: Figures) -> list[dict[str,
 class SceneResult(SceneFigures, Readable):
     """What came of a scene. Get one from `play_scene`, and print it for a summary.
 
+    Chances run from 0 to 1. `story()` tells one run, `interval(name)` says how far off
+    a sampled figure may be, `by_frame()` gives the chance to be done by each frame,
+    and `to_dict()` is ready for JSON. `plots.endings` and `plots.frames` draw it.
+
     Attributes:
-        success: The chance of a good ending. `clean_success` is the same with nobody
-            out.
-        endings: The chance of each ending. `unresolved` is what is still going after
-            `max_attempts`.
-        out: The chance that each character is out at the end.
-        stuck: For each step and cause, the chance of being stuck there.
-        values: The `Distribution` of each value at the end, such as "frames" or
-            "Pim.hp".
-        effects: The `Distribution` of each effect's total, for the whole party.
-        steps: A table with a row for each step.
-        plan: With play="best", what the players chose.
-        fights: A table with a row for each fight.
-        characters: A table of what each character does and suffers.
+        success: The chance of any good ending.
+        clean_success: The same, with nobody out.
+        endings: The chance of each ending, by name. It is 0 if it cannot happen.
+        unresolved: The chance that it is still going after `max_attempts`.
+        out: The chance that each character is out at the end, by name.
+        stuck: The chance of ending as stuck at each step and for each cause, as
+            `stuck[step, cause]`.
+        values: The `Distribution` of each value at the end, such as `values["frames"]`
+            or `values["Pim.hp"]`. `plots.distribution` draws one.
+        effects: The `Distribution` of each effect's total for the whole party, by name.
+        steps: A table with a row for each `step`:
+            reached: The chance to enter it at all.
+            left_without_success: How often a lead stops trying with no success, unless
+                the scene ends at that attempt. It shows as "someone gives up".
+            attempts, frames: Averages over all runs, also those that never come here.
+            NAME_out: How often that character goes out here.
+            Each ending's name: The chance that the scene ends so here.
+            A count that can pass 1 shows as an average, and any other as a chance.
+        fights: A table with a row for each `fight`, which `plots.fights` draws:
+            reached: The chance to come to it.
+            won: Of the times that it is fought, the share in which no foe is left
+                standing, or its `until` holds. To outlast its `rounds` is no win.
+            ends_well: The share in which the scene comes to a good ending first, as by
+                fleeing. The column is there only if that happens.
+            runs_out: The share in which its `rounds` run out with neither side beaten.
+                This too is there only if it happens.
+            rounds, out: For each time that it is fought: its rounds, and how often one
+                of the party goes out, on average.
+        characters: A table with a row for each `character`, which `plots.characters`
+            draws. All but `out` are averages for one run:
+            acts: How often they lead a step's roll, help with one, or make a move or a
+                reaction. A move at all of its targets is one.
+            rolls, successes: Their own rolls at steps and moves, with those against a
+                `resisted` move. A reroll is no second roll, and an effect's save is
+                none.
+            helps: How often they help, or roll beside the lead in a group check.
+            out: The chance that they are out at the end.
+            hp_dealt, hp_lost: What they take off anyone else's `hp`, and what comes off
+                their own. Healing does not undo it. Each track that falls has such
+                columns, but for one that would be 0 for everyone.
+        plan: With play="best", what the players choose. It has the chances by `best`
+            play and by `habit`, the `gain`, a few `rules` in words, their `success`,
+            the share of the gain that they have `captured`, how it goes `by_rules` and
+            `by_habit`, and a `table` of every choice.
         is_exact: Whether every way through was counted, and nothing sampled.
-        notes: What a reader must know to trust the figures.
+        trials: How many runs were rolled, with `seed`, or None if it is exact.
+        notes: Sentences that a reader must know to trust the figures.
 
     Example:
         >>> import spacer_stats as ss
@@ -85,25 +121,19 @@ class SceneResult(SceneFigures, Readable):
 
     @cached_property
     def steps(self) -> "pd.DataFrame":
+        """A row for each step. `SceneResult` lists the columns."""
         names = {"step": list(self._script.steps)}
         return self._table(names, self.step_figures)
 
     @cached_property
     def fights(self) -> "pd.DataFrame":
-        """`reached` is the chance to come to a fight. The rest are for each time that
-        it is fought: the chance that it is `won`, and the average of its `rounds` and
-        of how many of the party go `out`.
-        """
+        """A row for each fight. `SceneResult` lists the columns."""
         names = {"fight": list(self._script.fights)}
         return self._table(names, fight_figures(self), OF_FIGHTS)
 
     @cached_property
     def characters(self) -> "pd.DataFrame":
-        """A character's `acts` are their `helps`, the steps' rolls that they lead and
-        the moves that they make. For each track that falls, `hp_dealt` is what they
-        take off others, and `hp_lost` what they lose. All are averages for one run, but
-        for `out`, the chance to be out at the end.
-        """
+        """A row for each character. `SceneResult` lists the columns."""
         names = {"character": list(self.out)}
         with blaming(self.scene.path):
             return self._table(names, character_figures(self), OF_CHARACTERS)
@@ -135,7 +165,9 @@ class SceneResult(SceneFigures, Readable):
     def story(self, seed: int | None = None) -> str:
         """One run, roll by roll.
 
-        It is a run of its own, and the same `seed` tells the same story.
+        It is a run of its own, not one of the trials, and the same `seed` tells the
+        same story. Changes in a row are told as one, and a step where nothing happens
+        is left out.
         """
         if seed is None:
             seed = self.seed

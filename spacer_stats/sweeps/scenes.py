@@ -51,7 +51,8 @@ def sweep_scene(
     Args:
         scene: The scene's file, or a `Scene` from `load_scene`.
         settings: The values to try for each dotted key of the scene or its rules,
-            such as {"steps.door.difficulty": range(12, 25)}.
+            such as {"steps.door.difficulty": range(12, 25)}. The keys are those of
+            `load_scene`'s overrides, with `players`, `level` and `only` among them.
         rules: A rule set in place of the scene's own.
         party: A party's file, or a list of characters, in place of the scene's own.
         executor: Workers to share the rows, such as a `ProcessPoolExecutor`.
@@ -59,8 +60,21 @@ def sweep_scene(
             and `exact`, as for `play_scene`.
 
     Returns:
-        A table with a row for each combination. It has a column for each setting,
-        and the chances of `success`, of each ending and of each character being out.
+        A table with a row for each combination, which `plots.curves` draws. It has:
+            Each setting's key: Its value in that row.
+            success, clean_success: The chance of any good ending; the same with
+                nobody out.
+            Each ending's name: Its chance. One that is named like another column, such
+                as "success", has "ending_" in front.
+            unresolved: The chance that it is still going after `max_attempts`. If any
+                row has some, `cut_off` says which.
+            NAME_out: The chance that this character is out at the end. It is blank
+                where they are not in the party.
+            attempts, frames: Their averages.
+            note, row_note: The scene's notes, if it has any; a row's own, where they
+                differ from row to row.
+        If any row is sampled, each chance has its 95% interval in `_low` and `_high`,
+        and `trials` and `seed` are blank in the rows that are exact.
 
     Example:
         >>> import spacer_stats as ss

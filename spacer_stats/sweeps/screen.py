@@ -48,14 +48,18 @@ def gm_screen(
         score: The scores to show. By default, those that a player can have.
         difficulty: The difficulties to show. By default, the usual ones.
         opponent: The opponents' scores to show, in place of difficulties.
-        metric: The figure in each cell, such as "critical_failure" or an effect.
+        metric: The figure in each cell. It is a chance of one roll, such as "success"
+            or "critical_failure", or a figure that is played out: "succeeded",
+            "attempts", "frames" or an effect.
         rules: A shipped rule set's name, a rules file, or loaded `Rules`.
         **team: One value each for `helpers`, or `helper_count` and `helper_score`,
             and for `max_attempts` and the options of `sweep`, such as `bonus`.
 
     Returns:
-        A table of text, with chances in whole percentages. Neighbouring scores that
-        roll alike share a row. It shows with a title, as a rulebook would print it.
+        A table of text, with the column `scores` and then such as "15 (red)" or
+        "vs 12". Chances are exact, and rounded to whole percentages. Neighbouring
+        scores that roll alike share a row. It shows with a title, as a rulebook would
+        print it.
 
     Example:
         >>> import spacer_stats as ss

@@ -59,7 +59,8 @@ def sweep(
 
     Args:
         action: An action, or a statistic for a plain check.
-        score: The primary's score, or a `Character`. By default, every score.
+        score: The primary's score, or a `Character`. By default, every score in the
+            rules' table.
         helper_count: How many help.
         helper_score: Their score. By default they are as good as the primary.
         helpers: In place of those two, a mixed team such as [12, 9], or a list of
@@ -68,9 +69,10 @@ def sweep(
         opponent: A score or a `Character` whose roll is the difficulty.
         rules: A shipped rule set's name, a rules file, or loaded `Rules`.
         settings: Values to try for any setting of the rules, such as
-            {"assistance.max_helpers": [1, 2]}.
-        play_out: Also repeat the action until it ends, which adds `succeeded`,
-            `attempts` and the average of each effect.
+            {"assistance.max_helpers": [1, 2]}. Each gets a column of that name.
+        play_out: Also repeat the action until it ends, which adds the chances
+            `succeeded` and `unresolved`, the averages `attempts` and `frames`, each
+            effect's average, and `cut_off`.
         max_attempts: With `play_out`, the most attempts to make.
         trials: Roll this many times, in place of working out every roll.
         precision: In place of `trials`, how far off a chance may be, such as 0.001.
@@ -83,6 +85,10 @@ def sweep(
     Returns:
         A table with a row for each combination. It says what was asked, and gives
         `success`, `failure`, `critical_success` and `critical_failure`, from 0 to 1.
+        Those are for the first try, and the first two include their criticals. When it
+        is sampled, each figure has its 95% interval in `_low` and `_high`, and its
+        exact value in `_exact`. `plots.curves`, `plots.bands` and `plots.heat_map`
+        draw it.
 
     Example:
         >>> import spacer_stats as ss
