@@ -42,7 +42,9 @@ def characters(
 
     Args:
         result: What `play_scene` returns, or its `characters`.
-        metric: The column or columns to draw, such as "helps", in place of the usual.
+        metric: The column or columns to draw, such as "helps". By default they are
+            "acts", what is dealt and lost of the first track that falls, and "out" if
+            anyone can be.
         ax: Your own matplotlib axes to draw on, one for each panel.
         title, size, grey, footer: Your own title; a width or (width, height) in
             inches; True for no colour; False for no note below the chart.
@@ -63,9 +65,10 @@ def characters(
         subtitles |= {name: f"{_track(name, ending)} {words}" for name in columns}
         # The first track is the one that a scene is about, as hit points are.
         usual += columns[:1]
-    if table["out"].any():
-        usual.append("out")
-    shown = _picked(subtitles, usual if metric is None else metric)
+    if metric is None:
+        panels.require_columns(table, "out")
+        metric = [*usual, "out"] if table["out"].any() else usual
+    shown = _picked(subtitles, metric)
     return _side_by_side(result, table, "character", "Who does what", shown, ax)
 
 
@@ -80,13 +83,13 @@ def fights(
 
     Args:
         result: What `play_scene` returns, or its `fights`.
-        metric: The column or columns to draw, such as "won", in place of the usual.
+        metric: The column or columns to draw, such as "won". By default, all of them.
         ax: Your own matplotlib axes to draw on, one for each panel.
         title, size, grey, footer: Your own title; a width or (width, height) in
             inches; True for no colour; False for no note below the chart.
 
     Returns:
-        An array of matplotlib axes.
+        Matplotlib axes: an array of them if there are several panels.
 
     Example:
         >>> import spacer_stats as ss

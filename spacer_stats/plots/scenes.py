@@ -11,11 +11,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from ..advice.matters import told_from_nothing
-from ..base.errors import SpacerError, shown
+from ..base.errors import SpacerError
 from ..base.words import percent, points, spoken, text_width
 from ..questions import reading
+from ..questions.scene_figures import BEFORE_PLAY, NO_ENDING
 from ..questions.scene_result import SceneResult
-from ..sweeps.notes import ending_at_once
 from . import frame, layout, panels, rows
 from .distributions import DONE, SUCCEEDED, mark_done_by
 from .layout import LegendItem
@@ -43,16 +43,6 @@ BAD = (
 )
 # Stripes tell the bad endings from the good, and from each other, in grey too.
 HATCHES = ("////", "....", "xxxx", "\\\\\\\\", "++++")
-# As `SceneResult.ends_at` names the time before any step, and the lack of an ending.
-BEFORE_PLAY = ""
-NO_ENDING = ""
-
-
-def _require_scene(result: object) -> None:
-    if not isinstance(result, SceneResult):
-        raise SpacerError(
-            f"Give the result of play_scene(...), not {shown(type(result).__name__)}."
-        )
 
 
 @frame.styled
@@ -73,10 +63,10 @@ def endings(result: SceneResult, *, ax: frame.AxesLike = None) -> frame.Chart:
         >>> ss.plots.endings(ss.play_scene("reports/scenes/escape.toml"))
         <Axes: ...>
     """
-    _require_scene(result)
+    panels.require_result(result, SceneResult, of="play_scene")
     (axes,) = frame.axes_for(1, ax)
     steps = list(result.scene.script.steps)
-    if ending_at_once(result):
+    if result.ending_at_once:
         steps.insert(0, BEFORE_PLAY)
     places = np.arange(len(steps))
     chances = result.endings | {NO_ENDING: result.unresolved}
@@ -170,7 +160,7 @@ def frames(result: SceneResult, *, ax: frame.AxesLike = None) -> frame.Chart:
         >>> ss.plots.frames(ss.play_scene("reports/scenes/escape.toml"))
         <Axes: ...>
     """
-    _require_scene(result)
+    panels.require_result(result, SceneResult, of="play_scene")
     table = result.by_frame()
     if not table["frames"].any():
         raise SpacerError(

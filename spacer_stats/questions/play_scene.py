@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from inspect import signature
 from typing import Any, NamedTuple, Self
 
 from ..base import inputs, limits
@@ -16,15 +17,11 @@ from ..scenes.keywords import BEST, HABIT
 from ..scenes.loading import PartyLike, load_scene
 from ..scenes.scene import Scene
 from .play_out import attempts_allowed
-from .scene_result import SceneResult, within
+from .scene_notes import within
+from .scene_result import SceneResult
 
 # They put any chance within about 0.3 points.
 USUAL_TRIALS = 100_000
-# What a question about several plays of a scene takes, for the hint after a slip.
-ARGUMENTS = (
-    *("rules", "party", "play", "max_attempts"),
-    *("trials", "precision", "seed", "threads", "exact"),
-)
 
 
 def play_scene(
@@ -42,17 +39,21 @@ def play_scene(
 ) -> SceneResult:
     """Play a party through a scene.
 
-    It is exact unless you give `trials` or `precision`, or it is too large. Then it is
-    sampled to about 0.3 points, and says so.
+    It is exact unless you give `trials` or `precision`, or it is too large. One that is
+    too large is played 100,000 times, which puts each chance within about 0.3 points,
+    and the result says so. A scene with a fight counts as too large much sooner.
 
     Args:
         scene: The scene's file, or a `Scene` from `load_scene`.
         rules: A rule set in place of the scene's own.
         party: A party's file, or a list of characters, in place of the scene's own.
-        play: "habit", or "best" for players who make every choice for the best chance
-            of a good ending.
+        play: By "habit", the players take the first choice that is open, and send the
+            team that is likeliest to succeed at the next roll. With "best" they make
+            every choice for the best chance of a good ending, and the result has a
+            `plan`. Best play is refused for a scene that is too large, even with
+            `trials`.
         max_attempts: The most attempts in the whole scene. What is still going then is
-            `unresolved`.
+            `unresolved`. A round counts as one, and so does a step that rolls nothing.
         trials: Roll this many runs, in place of working out every one.
         precision: In place of `trials`, how far off a chance may be, such as 0.001.
         seed: A number that gives the same dice again.
@@ -60,7 +61,8 @@ def play_scene(
         exact: True insists on the exact answer, and is refused past the limits.
 
     Returns:
-        A `SceneResult`.
+        A `SceneResult`. Print it for a summary, or draw it with `plots.endings`,
+        `plots.frames`, `plots.characters` or `plots.fights`.
 
     Example:
         >>> import spacer_stats as ss
@@ -105,8 +107,10 @@ class Manner(NamedTuple):
         exact: bool = False,
         **others: object,
     ) -> Self:
+        """From the arguments of `play_scene`, which other questions pass on unread."""
         if others:
-            raise unknown("argument", next(iter(others)), ARGUMENTS)
+            _, *options = signature(play_scene).parameters
+            raise unknown("argument", next(iter(others)), options)
         if exact not in (True, False):
             raise SpacerError(f"exact is True or False, not {shown(exact)}.")
         sampling = Sampling.of(trials, precision, seed, threads, USUAL_TRIALS)

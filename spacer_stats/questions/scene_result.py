@@ -11,29 +11,16 @@ from ..base.files import blaming
 from ..base.words import (
     IN_BRACKETS,
     Readable,
-    aligned,
-    counted,
-    listed,
-    number,
-    percent,
     printable,
-    rounded,
-    spoken,
 )
 from ..chance.intervals import around_chance
-from ..chance.metrics import AVERAGE, CHANCE, Metric
-from ..chance.titles import title_of
-from ..checks.consequences import MAX_ATTEMPTS
 from ..checks.rulings import crit_reading, reading_words
-from ..engines.runs import Column
 from ..engines.sampling import Sampling
-from ..rules.party import unused_words
-from ..scenes.events import Skipped
-from ..scenes.fights.doubts import notes_on_unmade_moves
-from ..scenes.keywords import BEST, HABIT
-from ..scenes.notes import notes_on
+from ..scenes.keywords import BEST
 from ..scenes.story import story
+from .method import method_words
 from .scene_figures import SceneFigures, best_play
+from .scene_notes import notes_on_play, too_large_note, within as within
 from .scene_tables import (
     OF_CHARACTERS,
     OF_FIGHTS,
@@ -41,56 +28,82 @@ from .scene_tables import (
     character_figures,
     fight_figures,
     fights_in_words,
+    step_figures,
 )
+from .scene_text import headline_lines, step_lines
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from .plan import Plan
 
-STEP_HEADINGS = {CHANCE: "chance", AVERAGE: "average count"}
-
-
-def within(max_attempts: int) -> str:
-    """Best play fits itself to few attempts, so nothing is left unresolved to show that
-    they were few.
-    """
-    return (
-        ""
-        if max_attempts == MAX_ATTEMPTS
-        else f" within {counted(max_attempts, 'attempt')}"
-    )
-
 
 def _records(key: str, names: Iterable[str], figures: Figures) -> list[dict[str, Any]]:
     records = []
     for row, name in enumerate(names):
-        values = {metric.name: figures[metric][row] for metric in figures}
-        # JSON has no word for a figure that is not a number.
-        known = {key: None if np.isnan(each) else each for key, each in values.items()}
-        records.append({key: name} | known)
+        record: dict[str, Any] = {key: name}
+        for metric, values in figures.items():
+            # JSON has no word for a figure that is not a number.
+            record[metric.name] = None if np.isnan(values[row]) else values[row]
+        records.append(record)
     return records
 
 
 class SceneResult(SceneFigures, Readable):
     """What came of a scene. Get one from `play_scene`, and print it for a summary.
 
+    Chances run from 0 to 1. `story()` tells one run, `interval(name)` says how far off
+    a sampled figure may be, `by_frame()` gives the chance to be done by each frame,
+    and `to_dict()` is ready for JSON. `plots.endings` and `plots.frames` draw it.
+
     Attributes:
-        success: The chance of a good ending. `clean_success` is the same with nobody
-            out.
-        endings: The chance of each ending. `unresolved` is what is still going after
-            `max_attempts`.
-        out: The chance that each character is out at the end.
-        stuck: For each step and cause, the chance of being stuck there.
-        values: The `Distribution` of each value at the end, such as "frames" or
-            "Pim.hp".
-        effects: The `Distribution` of each effect's total, for the whole party.
-        steps: A table with a row for each step.
-        plan: With play="best", what the players chose.
-        fights: A table with a row for each fight.
-        characters: A table of what each character does and suffers.
+        success: The chance of any good ending.
+        clean_success: The same, with nobody out.
+        endings: The chance of each ending, by name. It is 0 if it cannot happen.
+        unresolved: The chance that it is still going after `max_attempts`.
+        out: The chance that each character is out at the end, by name.
+        stuck: The chance of ending as stuck at each step and for each cause, as
+            `stuck[step, cause]`.
+        values: The `Distribution` of each value at the end, such as `values["frames"]`
+            or `values["Pim.hp"]`. `plots.distribution` draws one.
+        effects: The `Distribution` of each effect's total for the whole party, by name.
+        steps: A table with a row for each `step`:
+            reached: The chance to enter it at all.
+            left_without_success: How often a lead stops trying with no success, unless
+                the scene ends at that attempt. It shows as "someone gives up".
+            attempts, frames: Averages over all runs, also those that never come here.
+            NAME_out: How often that character goes out here.
+            Each ending's name: The chance that the scene ends so here.
+            A count that can pass 1 shows as an average, and any other as a chance.
+        fights: A table with a row for each `fight`, which `plots.fights` draws:
+            reached: The chance to come to it.
+            won: Of the times that it is fought, the share in which no foe is left
+                standing, or its `until` holds. To outlast its `rounds` is no win.
+            ends_well: The share in which the scene comes to a good ending first, as by
+                fleeing. The column is there only if that happens.
+            runs_out: The share in which its `rounds` run out with neither side beaten.
+                This too is there only if it happens.
+            rounds, out: For each time that it is fought: its rounds, and how often one
+                of the party goes out, on average.
+        characters: A table with a row for each `character`, which `plots.characters`
+            draws. All but `out` are averages for one run:
+            acts: How often they lead a step's roll, help with one, or make a move or a
+                reaction. A move at all of its targets is one.
+            rolls, successes: Their own rolls at steps and moves, with those against a
+                `resisted` move. A reroll is no second roll, and an effect's save is
+                none.
+            helps: How often they help, or roll beside the lead in a group check.
+            out: The chance that they are out at the end.
+            hp_dealt, hp_lost: What they take off anyone else's `hp`, and what comes off
+                their own. Healing does not undo it. Each track that falls has such
+                columns, but for one that would be 0 for everyone.
+        plan: With play="best", what the players choose. It has the chances by `best`
+            play and by `habit`, the `gain`, a few `rules` in words, their `success`,
+            the share of the gain that they have `captured`, how it goes `by_rules` and
+            `by_habit`, and a `table` of every choice.
         is_exact: Whether every way through was counted, and nothing sampled.
-        notes: What a reader must know to trust the figures.
+        trials: How many runs were rolled, with `seed`, or None if it is exact.
+        notes: Sentences that a reader must know to trust the figures.
 
     Example:
         >>> import spacer_stats as ss
@@ -103,26 +116,24 @@ class SceneResult(SceneFigures, Readable):
     is_too_large = False
 
     @cached_property
+    def step_figures(self) -> Figures:
+        return step_figures(self)
+
+    @cached_property
     def steps(self) -> "pd.DataFrame":
+        """A row for each step. `SceneResult` lists the columns."""
         names = {"step": list(self._script.steps)}
         return self._table(names, self.step_figures)
 
     @cached_property
     def fights(self) -> "pd.DataFrame":
-        """`reached` is the chance to come to a fight. The rest are for each time that
-        it is fought: the chance that it is `won`, and the average of its `rounds` and
-        of how many of the party go `out`.
-        """
+        """A row for each fight. `SceneResult` lists the columns."""
         names = {"fight": list(self._script.fights)}
         return self._table(names, fight_figures(self), OF_FIGHTS)
 
     @cached_property
     def characters(self) -> "pd.DataFrame":
-        """A character's `acts` are their `helps`, the steps' rolls that they lead and
-        the moves that they make. For each track that falls, `hp_dealt` is what they
-        take off others, and `hp_lost` what they lose. All are averages for one run, but
-        for `out`, the chance to be out at the end.
-        """
+        """A row for each character. `SceneResult` lists the columns."""
         names = {"character": list(self.out)}
         with blaming(self.scene.path):
             return self._table(names, character_figures(self), OF_CHARACTERS)
@@ -154,13 +165,20 @@ class SceneResult(SceneFigures, Readable):
     def story(self, seed: int | None = None) -> str:
         """One run, roll by roll.
 
-        It is a run of its own, and the same `seed` tells the same story.
+        It is a run of its own, not one of the trials, and the same `seed` tells the
+        same story. Changes in a row are told as one, and a step where nothing happens
+        is left out.
         """
-        seed = Sampling.of(1, None, self.seed if seed is None else seed, 1, 1).seed
+        if seed is None:
+            seed = self.seed
+        one_run = Sampling.of(
+            trials=1, precision=None, seed=seed, threads=1, usual_trials=1
+        )
         with blaming(self.scene.path):
-            return printable(
-                story(self.scene, self._program, self._policy, seed, self.max_attempts)
+            told = story(
+                self.scene, self.program, self._policy, one_run.seed, self.max_attempts
             )
+        return printable(told)
 
     def to_dict(self) -> dict[str, Any]:
         """The figures, ready for JSON."""
@@ -193,198 +211,55 @@ class SceneResult(SceneFigures, Readable):
 
     @property
     def criticals(self) -> str:
-        own = [each.terms.situation.rules for each in self._script.rolled if each.terms]
-        return "; ".join(dict.fromkeys(map(crit_reading, own))) or "none"
+        """How its rolls read criticals, with each different reading once."""
+        readings = [
+            crit_reading(each.terms.situation.rules)
+            for each in self._script.rolled
+            if each.terms
+        ]
+        return "; ".join(dict.fromkeys(readings)) or "none"
 
     @property
     def method(self) -> str:
         reading = reading_words(self.criticals)
-        return f"Rules: {self.rules.name}. Criticals: {reading}. {self._how}."
+        how = method_words(self.sampling)
+        return f"Rules: {self.rules.name}. Criticals: {reading}. {how}"
 
     @property
     def footnote(self) -> str:
         """For a chart, which shows no criticals."""
-        return " ".join([*self.notes, f"Rules: {self.rules.name}. {self._how}."])
+        how = method_words(self.sampling)
+        return " ".join([*self.notes, f"Rules: {self.rules.name}.", how])
 
     @property
     def caption(self) -> str:
         return f"{self.scene.name}. {self.footnote}"
 
     @property
-    def _how(self) -> str:
-        return f"{self.trials:,} trials, seed {self.seed}" if self.trials else "Exact"
-
-    @property
     def notes(self) -> list[str]:
-        if not self.is_too_large or not self.trials:
-            return self.notes_on_play
-        low, high = around_chance(0.5, self.trials)
-        sampled = (
-            f"It is too large to work out exactly in good time, so it was played "
-            f"{counted(self.trials, 'time')}. Each chance is good to about "
-            f"{rounded(50 * (high - low), 1)} points."
-        )
-        return [sampled, *self.notes_on_play]
+        if self.is_too_large and self.trials:
+            return [too_large_note(self.trials), *self.notes_on_play]
+        return self.notes_on_play
 
     @cached_property
     def notes_on_play(self) -> list[str]:
-        scene = self.scene
-        notes = [
-            f"Stuck at {spoken(step)} {percent(chance)} of the time: {cause}."
-            for (step, cause), chance in sorted(
-                self.stuck.items(), key=lambda each: -each[1]
-            )
-        ]
-        for name in self.endings:
-            if self.ends_at("", name):
-                notes.append(
-                    f"It ends as {spoken(name)} before play starts, "
-                    "because that holds from the first."
-                )
-        if scene.keeps_own_rules:
-            notes.append(
-                f"It keeps its own rules, {self.rules.name}, because "
-                f"{scene.recipe.offered} has other statistics or modifiers."
-            )
-        notes += notes_on(self._script)
-        for name in self._script.steps:
-            if self.count(Skipped(name)):
-                notes.append(
-                    f"Some runs come to {spoken(name)} when its `when` lets nobody "
-                    "try, and go on without a success. To stop them, test that in the "
-                    "`next` that leads there."
-                )
-        if self.play == HABIT:
-            notes += notes_on_unmade_moves(self._script, self.count)
-        notes += self._notes_on_choosing()
-        if self.cut_off:
-            attempts = counted(self.max_attempts, "attempt")
-            notes.append(
-                f"{percent(self.unresolved)} is still going after {attempts}. "
-                "Figures are those so far."
-            )
-        if not any(scene.endings.values()):
-            notes.append("No ending has good = true, so nothing counts as a success.")
-        elif self._script.fights and not self._program.can_end_well:
-            notes.append("Nothing leads to an ending that has good = true.")
-        notes += scene.notes_on_sheets
-        if scene.passed_over:
-            notes.append(unused_words(scene.passed_over))
-        if scene.bestiary.passed_over:
-            notes.append(unused_words(scene.bestiary.passed_over, "bestiary"))
-        return notes
-
-    def _notes_on_choosing(self) -> list[str]:
-        if self.play == HABIT:
-            choosing = [
-                spoken(name)
-                for name, step in self._script.steps.items()
-                if step.choices
-            ]
-            if not choosing:
-                return []
-            return [
-                f"At {listed(choosing)}, "
-                "the players always take the first choice that is open."
-            ]
-        if not self.best:
-            return ["The players have nothing to choose, so best play is their habit."]
-        if not self.best.short_by:
-            return [
-                "The players always choose for the best chance of a good ending"
-                f"{within(self.max_attempts)}."
-            ]
-        return [
-            "The players choose as if attempts never ran out. Hurrying might raise "
-            "the chance of success, "
-            f"to {percent(self.best.success + self.best.short_by)} at most."
-        ]
+        """Those that do not depend on how the figures were found."""
+        return notes_on_play(self)
 
     # As text.
 
     def lines(self) -> list[str]:
-        return [
-            self.scene.name,
-            *self.headline,
-            "By step, over all runs",
-            *aligned(self._step_rows()),
-            *self._script.foes_in_words,
-            *fights_in_words(self),
-            *(self.plan.lines() if self.best else []),
-            *self.notes,
-            f"{self.method} {IN_BRACKETS}" if self.trials else self.method,
-        ]
+        lines = [self.scene.name, *self.headline, "By step, over all runs"]
+        lines += step_lines(self, self.step_figures)
+        lines += self._script.foes_in_words
+        lines += fights_in_words(self)
+        if self.best:
+            lines += self.plan.lines()
+        lines += self.notes
+        lines.append(f"{self.method} {IN_BRACKETS}" if self.trials else self.method)
+        return lines
 
     @property
     def headline(self) -> list[str]:
         """Success, the endings, who is out, and the counters."""
-        return aligned(
-            [
-                *self._success_rows(),
-                *self._ending_rows(),
-                *self._out_rows(),
-                *self._counter_rows(),
-            ]
-        )
-
-    def _success_rows(self) -> list[list[str]]:
-        if not any(self.scene.endings.values()):
-            return []
-        rows = [self._row("success", self.success)]
-        if self.scene.party:
-            rows.append(self._row("  with nobody out", self.clean_success))
-        return rows
-
-    def _ending_rows(self) -> list[list[str]]:
-        rows = [["endings", "", ""]]
-        for name, chance in sorted(self.endings.items(), key=lambda each: -each[1]):
-            if chance or name in self.scene.file.endings:
-                mark = " (good)" if self.scene.endings[name] else ""
-                rows.append(self._row(f"  {spoken(name)}{mark}", chance))
-        if self.cut_off:
-            rows.append(self._row("  unresolved", self.unresolved))
-        return rows
-
-    def _out_rows(self) -> list[list[str]]:
-        if not any(self.out.values()):
-            return []
-        return [
-            ["out at the end", "", ""],
-            *(self._row(f"  {name}", each) for name, each in self.out.items()),
-        ]
-
-    def _counter_rows(self) -> list[list[str]]:
-        """The average of each counter that can change."""
-        rows = [
-            [f"  {spoken(name)}", number(self._mean(Column(name))), ""]
-            for name in self.scene.file.counters
-            if Column(name) in self._script.names.changing
-        ]
-        return [["on average at the end", "", ""], *rows] if rows else []
-
-    def _row(self, label: str, chance: float) -> list[str]:
-        if not self.trials:
-            return [label, percent(chance), ""]
-        low, high = around_chance(chance, self.trials)
-        return [label, percent(chance), f"({percent(low)} to {percent(high)})"]
-
-    def _step_rows(self) -> list[list[str]]:
-        """The chances, and apart from them the averages."""
-        steps = list(map(spoken, self._script.steps))
-        rows = []
-        for unit, heading in STEP_HEADINGS.items():
-            figures = [
-                [f"  {self._step_label(metric)}", *map(metric.show, values)]
-                for metric, values in self.step_figures.items()
-                if metric.unit == unit and any(values)
-            ]
-            if figures:
-                rows += [[heading, *steps], *figures]
-        return rows
-
-    def _step_label(self, metric: Metric) -> str:
-        labels = {
-            self.column_of(name): f"ends as {spoken(name)}" for name in self.endings
-        }
-        labels |= {f"{name}_out": f"{name} goes out" for name in self.out}
-        return labels.get(metric.name) or title_of(metric.name, metric).lower()
+        return headline_lines(self)

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..base.errors import SpacerError
 from ..base.files import PathLike
 from ..base.workers import farmed_out
 from ..chance.intervals import wilson
 from ..chance.metrics import SETTING, UNRESOLVED, Metric, merged
 from ..engines.sampling import Sampling
 from ..questions.play_scene import Manner
+from ..questions.scene_figures import out_column
 from ..questions.table import NOTE, Table, table_of
 from ..rules import RulesLike
 from ..rules.loading import combinations_of, settings_words
@@ -20,7 +22,7 @@ from ..rules.models import as_settings
 from ..scenes.loading import PartyLike, load_scene, probe, require_no_idle_setting
 from ..scenes.scene import Recipe, Scene
 from .measure import Columns, columns_beside
-from .notes import Noted, ending_at_once, notes_of_some, row_notes, shared_notes
+from .notes import Noted, notes_of_some, row_notes, shared_notes
 from .sweep import setting_column
 
 
@@ -28,6 +30,7 @@ class SceneRow(NamedTuple):
     """What a sweep keeps of one play."""
 
     figures: dict[Metric, float]
+    out_columns: list[str]  # the figures that say who is out
     criticals: str
     notes: list[str]
     ends_at_once: bool
@@ -48,7 +51,8 @@ def sweep_scene(
     Args:
         scene: The scene's file, or a `Scene` from `load_scene`.
         settings: The values to try for each dotted key of the scene or its rules,
-            such as {"steps.door.difficulty": range(12, 25)}.
+            such as {"steps.door.difficulty": range(12, 25)}. The keys are those of
+            `load_scene`'s overrides, with `players`, `level` and `only` among them.
         rules: A rule set in place of the scene's own.
         party: A party's file, or a list of characters, in place of the scene's own.
         executor: Workers to share the rows, such as a `ProcessPoolExecutor`.
@@ -56,8 +60,21 @@ def sweep_scene(
             and `exact`, as for `play_scene`.
 
     Returns:
-        A table with a row for each combination. It has a column for each setting,
-        and the chances of `success`, of each ending and of each character being out.
+        A table with a row for each combination, which `plots.curves` draws. It has:
+            Each setting's key: Its value in that row.
+            success, clean_success: The chance of any good ending; the same with
+                nobody out.
+            Each ending's name: Its chance. One that is named like another column, such
+                as "success", has "ending_" in front.
+            unresolved: The chance that it is still going after `max_attempts`. If any
+                row has some, `cut_off` says which.
+            NAME_out: The chance that this character is out at the end. It is blank
+                where they are not in the party.
+            attempts, frames: Their averages.
+            note, row_note: The scene's notes, if it has any; a row's own, where they
+                differ from row to row.
+        If any row is sampled, each chance has its 95% interval in `_low` and `_high`,
+        and `trials` and `seed` are blank in the rows that are exact.
 
     Example:
         >>> import spacer_stats as ss
@@ -83,6 +100,11 @@ def swept(
         playing.setdefault("threads", 1)
     how = Manner.of(**playing)
     changes = combinations_of(settings)
+    if "rules" in settings:
+        raise SpacerError(
+            "The rule set cannot be one of a scene's settings to vary. "
+            "Give one with rules= (--rules), or compare two."
+        )
     scene = without_overrides_of(settings, scene)
 
     # Every row is checked before any is played.
@@ -107,9 +129,10 @@ def _row(how: Manner, recipe: Recipe) -> SceneRow:
     result = how.result(Scene(recipe))
     return SceneRow(
         figures=result.figures,
+        out_columns=list(map(out_column, result.out)),
         criticals=result.criticals,
         notes=result.notes,
-        ends_at_once=ending_at_once(result) is not None,
+        ends_at_once=result.ending_at_once is not None,
         is_exact=result.is_exact,
     )
 
@@ -118,7 +141,7 @@ def _table(
     scene: Scene, how: Manner, changes: list[dict[str, Any]], rows: list[SceneRow]
 ) -> Table:
     is_cut_off = [row.figures[Metric(UNRESOLVED.name)] > 0 for row in rows]
-    metrics = _metrics(scene, rows, is_cut_off=any(is_cut_off))
+    metrics = _metrics(rows, is_cut_off=any(is_cut_off))
     is_exact = [row.is_exact for row in rows]
     sampling = None if all(is_exact) else how.sampling or how.fallback
     figures = _figure_columns(metrics, rows, sampling)
@@ -140,12 +163,12 @@ def _table(
     return table
 
 
-def _metrics(scene: Scene, rows: list[SceneRow], *, is_cut_off: bool) -> list[Metric]:
+def _metrics(rows: list[SceneRow], *, is_cut_off: bool) -> list[Metric]:
     """Those of any row. After a cut-off, they read as "at least" so much."""
-    # More attempts can only raise a figure, but for these: who is out may come back.
-    can_fall = [UNRESOLVED.name] + [f"{each.name}_out" for each in scene.party]
     metrics = []
     for row in rows:
+        # More attempts can only raise a figure, but for these. The out may come back.
+        can_fall = [UNRESOLVED.name, *row.out_columns]
         for metric in row.figures:
             if is_cut_off and metric.name not in can_fall:
                 metrics.append(metric._replace(is_played=True))
@@ -160,14 +183,15 @@ def _figure_columns(
     by_name = []
     for row in rows:
         by_name.append({metric.name: value for metric, value in row.figures.items()})
+    out_columns = {name for row in rows for name in row.out_columns}
+    is_exact = [row.is_exact for row in rows]
     columns: Columns = {}
     for metric in metrics:
         # Somebody who is not in a row's party has no chance to be out.
-        lacking = np.nan if metric.name.endswith("_out") else 0.0
+        lacking = np.nan if metric.name in out_columns else 0.0
         values = np.array([figures.get(metric.name, lacking) for figures in by_name])
         columns[metric.name] = values
         if sampling and metric.is_percentage:
-            is_exact = [row.is_exact for row in rows]
             low, high = np.where(is_exact, values, wilson(values, sampling.trials))
             unknown_truth = np.full(len(rows), np.nan)
             columns |= columns_beside(metric.name, low, high, unknown_truth)

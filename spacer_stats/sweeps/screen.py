@@ -48,14 +48,18 @@ def gm_screen(
         score: The scores to show. By default, those that a player can have.
         difficulty: The difficulties to show. By default, the usual ones.
         opponent: The opponents' scores to show, in place of difficulties.
-        metric: The figure in each cell, such as "critical_failure" or an effect.
+        metric: The figure in each cell. It is a chance of one roll, such as "success"
+            or "critical_failure", or a figure that is played out: "succeeded",
+            "attempts", "frames" or an effect.
         rules: A shipped rule set's name, a rules file, or loaded `Rules`.
         **team: One value each for `helpers`, or `helper_count` and `helper_score`,
             and for `max_attempts` and the options of `sweep`, such as `bonus`.
 
     Returns:
-        A table of text, with chances in whole percentages. Neighbouring scores that
-        roll alike share a row. It shows with a title, as a rulebook would print it.
+        A table of text, with the column `scores` and then such as "15 (red)" or
+        "vs 12". Chances are exact, and rounded to whole percentages. Neighbouring
+        scores that roll alike share a row. It shows with a title, as a rulebook would
+        print it.
 
     Example:
         >>> import spacer_stats as ss
@@ -114,9 +118,8 @@ def _screen_columns(table: Table, shown: Metric, across: str, rules: Rules) -> C
     table["cell"] = [_cell(shown, value, is_cut_off) for value, is_cut_off in figures]
     rows = table.drop_duplicates(["score", across, shown.name])
     has_clash = rows.duplicated(["score", across]).any()
-    if has_clash or any(
-        table[name].nunique() > 1 for name in ONE_VALUE if name in table
-    ):
+    varies = any(table[name].nunique() > 1 for name in ONE_VALUE if name in table)
+    if has_clash or varies:
         raise SpacerError(
             "A GM screen shows one team in one situation, and each score once. "
             "Give one value for each."
@@ -199,7 +202,8 @@ def _team_words(table: Table) -> str:
     if team == MATCHING:
         return f"{helpers} of the same score as the one who rolls"
     scores = set(team.removeprefix("score ").split(", "))
-    if len(scores) == 1 and re.fullmatch(r"-?\d+", score := scores.pop()):
+    score, *other_scores = scores
+    if not other_scores and re.fullmatch(r"-?\d+", score):
         return f"{helpers} of score {score}"
     # A number that stands alone, or first in brackets, is somebody's score.
     members = re.sub(r"(^|, |\()(-?\d+)(?=[,)]|$)", r"\1score \2", team)
