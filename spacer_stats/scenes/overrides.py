@@ -31,9 +31,17 @@ class Overrides(NamedTuple):
     whole_sheets: set[str]
 
 
+def parts_of_key(key: str) -> list[str]:
+    return [part.strip() for part in key.split(".")]
+
+
+def is_for_the_party(key: str) -> bool:
+    return parts_of_key(key)[0] == "characters"
+
+
 def is_for_rules(key: str) -> bool:
     """Whether an override of a scene is one of its rules."""
-    table, *inner = (part.strip() for part in key.split("."))
+    table, *inner = parts_of_key(key)
     if table == "effects":
         # A scene has `effects.fell`, and its rules have `effects.fell.lowers`.
         return len(inner) > 1
@@ -67,7 +75,7 @@ def _is_a_change_of_sheet(value: object) -> bool:
 
 
 def _proper_key(key: str, value: object, settings: Mapping[str, Any]) -> str:
-    table, *inner = (part.strip() for part in key.split("."))
+    table, *inner = parts_of_key(key)
     if table in TABLES_OF_NAMES and inner and not isinstance(value, dict):
         # A misspelt name would otherwise add a new entry, and change nothing.
         with blaming(key):

@@ -23,6 +23,7 @@ from .keywords import ALL, ALL_DOWN, BEST, EACH, RANDOM, STUCK, TOGETHER
 from .only import with_only_a_fight
 from .overrides import (
     changed_party,
+    is_for_the_party,
     require_fought,
     require_no_idle_level,
     sorted_out,
@@ -265,19 +266,31 @@ class Scene(Readable):
             return
         if self.file.level is None:
             require_no_idle_level(self.overrides.of_party)
-        elif not self.rules.creation or not self.party:
-            raise SpacerError(
-                f"level: it would change nothing, because {self._why_no_level} and no "
-                "formula in use reads level. Start a track from it, as in "
-                'tracks = { hp = "8 + 5 * level" }, or give a sheet for that level. '
-                "A track's formula is not used for anyone who has a value of their own."
-            )
-
-    @property
-    def _why_no_level(self) -> str:
+            return
         if not self.party:
-            return "there is no party"
-        return f"{self.rules.name} has no [creation] to say what a level raises,"
+            cause = "there is no party"
+        elif self.rules.creation or self._is_sound_with_its_sheets_as_written():
+            return
+        else:
+            cause = f"{self.rules.name} has no [creation] to say what a level raises,"
+        raise SpacerError(
+            f"level: it would change nothing, because {cause} and no "
+            "formula in use reads level. Start a track from it, as in "
+            'tracks = { hp = "8 + 5 * level" }, or give a sheet for that level. '
+            "A track's formula is not used for anyone who has a value of their own."
+        )
+
+    def _is_sound_with_its_sheets_as_written(self) -> bool:
+        """To try another hp, in place of one from the level, is no mistake."""
+        overrides = self.recipe.overrides
+        kept = {key: overrides[key] for key in overrides if not is_for_the_party(key)}
+        if len(kept) == len(overrides):
+            return False
+        try:
+            Scene(self.recipe._replace(overrides=kept))
+        except SpacerError:
+            return False
+        return True
 
     def _bestiary(self) -> Bestiary:
         file = self.file

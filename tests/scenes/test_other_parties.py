@@ -137,6 +137,16 @@ def test_a_level_names_what_a_sheet_fixes_and_is_refused_where_idle(tmp_path):
     assert list(ss.sweep_scene(saved(tmp_path, scene), {"level": [1, 3]})["success"]) == approx([0.5, 0.6])
 
 
+def test_a_level_is_judged_on_the_sheets_as_they_are_written(tmp_path):
+    scene = door({"Vex": VEX}) | {"rules": "srd5", "tracks": {"hp": "2 * level"}, "level": 3}
+    own_hp = {"characters.Vex.hp": 9}
+    run = ss.play_scene(ss.load_scene(saved(tmp_path, scene), own_hp))
+    assert "A level does not change the hp that a sheet gives." in run.notes
+    for idle in ({"tracks": {"hp": 6}}, {"characters": {"Vex": VEX | {"hp": 6}}}):
+        with pytest.raises(ss.SpacerError, match="level: it would change nothing"):
+            ss.load_scene(saved(tmp_path, scene | idle), own_hp)
+
+
 def test_a_key_of_the_party_under_counters_gets_a_note(tmp_path):
     scene = door({"Vex": VEX}) | {"counters": {"players": 3}}
     assert "Nothing reads counters.players" in ss.play_scene(saved(tmp_path, scene)).notes[0]
