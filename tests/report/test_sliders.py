@@ -108,6 +108,30 @@ def test_a_scores_slider_is_of_the_sheet_before_the_scenes_level(write):
     assert panel["results"][slider["start"]] == panel["as_written"]
 
 
+def test_a_slider_may_replace_the_only_track_that_reads_the_level(write):
+    door = write(
+        "door.toml",
+        """
+        rules = "srd5"
+        level = 3
+        tracks = { hp = "2 * level" }
+        characters = { Ash = {} }
+        endings = { open = { good = true }, shut = {} }
+        steps.door = { who = "Ash", difficulty = 21, bonus = "hp", failure.next = "shut", next = "open" }
+        """,
+    )
+    (panel,) = data_in(page_of({"characters.Ash.hp": [2, 10]}, "srd5", [door]))["panels"]
+    # So many faces of the d20 reach 21 as Ash has hp, which is 6 as written.
+    assert [each["success"] for each in panel["results"]] == ["30%", "10%", "50%"]
+
+
+def test_a_slider_tells_a_list_in_words(write):
+    door = write("door.toml", DOOR)
+    (slider,) = data_in(page_of({"steps.door.helpers": [["Vex", "Juno"]]}, scenes=[door]))["sliders"]
+    assert slider["labels"] == ["all", "Vex and Juno"]
+    assert slider["lines"][1] == 'helpers = ["Vex", "Juno"]'
+
+
 def data_in(page):
     return json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
 

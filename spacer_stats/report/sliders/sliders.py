@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from ...base import inputs, limits
 from ...base.errors import SpacerError, shown
-from ...base.words import setting_title, spoken
+from ...base.words import setting_title, spoken, value_words
 from ...rules.loading import written, written_key
 from ...rules.models import as_settings
-from ...scenes.overrides import is_for_rules
+from ...scenes.overrides import is_for_rules, parts_of_key
 
 # These name files, which a worker may not be able to read.
 OF_FILES = ("rules", "party", "bestiary", "extends")
@@ -28,7 +28,7 @@ class Slider(NamedTuple):
 
     @property
     def path(self) -> list[str]:
-        return [part.strip() for part in self.key.split(".")]
+        return parts_of_key(self.key)
 
     def with_a_place_for(self, now: object) -> "Slider":
         """A slider starts at the value that the files have `now`, so it needs that."""
@@ -60,9 +60,7 @@ class Slider(NamedTuple):
 def _label(value: object) -> str:
     if value is AS_WRITTEN:
         return "as written"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return spoken(value) if isinstance(value, str) else written(value)
+    return spoken(value_words(value))
 
 
 def sliders_of(vary: object) -> list[Slider]:
