@@ -87,7 +87,10 @@ def standard_report(
     sliders = sliders_of(vary)
     loaded_scenes = scenes_under(scenes, rules)
     members = inputs.several(party, "party", limits.HELPERS)
-    rules = rules_for([] if members or balance else loaded_scenes, rules)
+    # A party and a suite are written for the default rules, unless told.
+    if not members and balance is None:
+        rules = rules_for(loaded_scenes, rules)
+    rules = load_rules(rules)
     if not all(isinstance(member, Character) for member in members):
         raise SpacerError(
             "A report's party is a list of Characters, such as load_party gives."

@@ -123,3 +123,13 @@ def test_with_no_rules_named_a_page_is_of_its_scenes_game():
     assert rules_for(scenes_under([ambush], None), None).name == "srd5"
     assert rules_for(scenes_under([ambush, escape], None), None).name == "spacer"
     assert rules_for(scenes_under([ambush], "deadstar"), "deadstar").name == "deadstar"
+
+
+def test_a_page_with_a_failed_check_is_still_of_the_rules_that_were_checked(write):
+    suite = write(
+        "suite.toml", 'targets = [{ action = "strength", score = 8, difficulty = 20, at_least = "90%" }]'
+    )
+    scene = write("wait.toml", 'rules = "srd5"\nendings.done.good = true\nsteps.wait.next = "done"')
+    failed = ss.balance.check(suite, "spacer")
+    assert not failed.passed
+    assert ss.standard_report(balance=failed, scenes=scene, trials=10, seed=1).title == "wait, under spacer"
