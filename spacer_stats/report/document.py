@@ -75,6 +75,12 @@ class Report:
         seed: A number that gives the same dice, and so the same report, again.
         threads: How many cores may roll. By default all of them, up to 4.
 
+    Attributes:
+        title, trials, seed: As they were given, or as they were settled if not.
+        sampling: The trials and seed, to pass on: `sweep(..., **report.sampling)`.
+        tables: Each table that was added, whole, under the name of its CSV file.
+        charts: Each chart's matplotlib figure, under its file's name with no ending.
+
     Example:
         >>> import spacer_stats as ss
         >>> table = ss.sweep("strength", score=[8, 12, 16], difficulty=15)

@@ -31,8 +31,10 @@ def load_scene(
         source: The scene's file, or a `Scene` to change further.
         overrides: Dotted keys of the scene, such as "steps.door.difficulty" or
             "characters.Pim.strength", or of its rules, such as "assistance.mode".
-            {"characters.Pim": False} leaves Pim out.
-        rules: A rule set in place of the scene's own.
+            {"characters.Pim": False} leaves Pim out, and a whole table, as in
+            {"characters.Nova": {"cool": 14}}, adds somebody. A table merges with the
+            file's, key by key.
+        rules: A shipped name, a file or `Rules`, in place of the scene's own.
         party: A party's file, or a list of characters, in place of the scene's own.
 
     Returns:

@@ -70,8 +70,9 @@ class Scene(Readable):
     Attributes:
         name: Its title, with any overrides after it.
         rules: The `Rules` that it is played under.
-        party: Its characters, in order.
-        endings: For each ending, whether it is good.
+        party: Its characters, in order, after any `players` and `level`.
+        endings: For each ending, whether it is good. The last two are the built-in
+            `all_down` and `stuck`.
 
     Example:
         >>> import spacer_stats as ss
