@@ -21,15 +21,19 @@ class Parted(NamedTuple):
 
 def parted(captions: Sequence[str]) -> Parted:
     """A sentence stays where it is if the section has another of its kind."""
-    by_kind: dict[str | None, dict[str, None]] = {}
+    by_kind: dict[str | None, set[str]] = {}
     for caption in captions:
         for sentence in sentences_in(caption):
-            if found := OF_THE_METHOD.match(sentence):
-                by_kind.setdefault(found.lastgroup, {})[sentence] = None
+            found = OF_THE_METHOD.match(sentence)
+            if found:
+                by_kind.setdefault(found.lastgroup, set()).add(sentence)
     # Beside figures that were rolled, each that is exact must say so itself.
     if "dice" in by_kind:
         by_kind.pop("exact", None)
-    shared = [each for alike in by_kind.values() if len(alike) == 1 for each in alike]
+    shared: list[str] = []
+    for alike in by_kind.values():
+        if len(alike) == 1:
+            shared += alike
     own = [
         " ".join(each for each in sentences_in(caption) if each not in shared)
         for caption in captions

@@ -71,7 +71,8 @@ def picture_of(finding: Finding, rules: Rules) -> Picture | None:
     if len(questions) > 1 or max(chances) - min(chances) < NOTICEABLE:
         return None
     first = facts[0]
-    title = rules.for_action(first.action).degree_title(first.metric).capitalize()
+    own_rules = rules.for_action(first.action)
+    title = own_rules.degree_title(first.metric).capitalize()
     if first.action in rules.actions:
         title += f" at {rules.title(first.action)}"
     title = ", ".join([title, *map(spoken, first.conditions), first.where])

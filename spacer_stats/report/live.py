@@ -9,11 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import pandas as pd
 from markupsafe import Markup
 
 from .. import balance
-from ..advice.compare.comparison import CHANGES
 from ..advice.mends.search import Mender
 from ..balance.mending import Mending
 from ..base.errors import SpacerError
@@ -143,9 +141,16 @@ class LivePage:
         """The sections from the top of the page down."""
         scenes = [f"scene {place}" for place in range(len(self.scenes))]
         return [
-            *("last save", "edit", "edit to scenes", "edit to checks"),
-            *("targets", *scenes),
-            *("changes", "curves", "shifts", "finding changes"),
+            "last save",
+            "edit",
+            "edit to scenes",
+            "edit to checks",
+            "targets",
+            *scenes,
+            "changes",
+            "curves",
+            "shifts",
+            "finding changes",
             "findings",
         ]
 
@@ -223,10 +228,9 @@ def _last_save(report: Report, remark: str) -> None:
 
 def _changes(report: Report, old: Rules, new: Rules) -> None:
     report.heading(f"How these rules differ from {old.name}")
-    changes = changes_in_words(old, new)
-    if changes:
+    if changes_in_words(old, new):
         report.text(f'In this section, "before" is {old.name}.')
-        report.table(pd.DataFrame(changes, columns=CHANGES), "what changed")
+        opening.changes_table(report, old, new)
     else:
         report.text("They do not differ.")
 
@@ -249,7 +253,8 @@ def _mends(report: Report, rules: Rules, suite: PathLike | None) -> None:
         except SpacerError:  # the section on targets shows what is wrong with it
             note = "These mends take no account of the suite."
     opening.findings_with_mends(report, mender or Mender(rules))
-    report.text(note)
+    if note:
+        report.text(note)
 
 
 def _scene(report: Report, saved: SavedScene, old: Rules) -> None:

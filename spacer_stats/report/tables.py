@@ -17,6 +17,8 @@ LETTERS_ON_A_PHONE = 46
 # A longer word may be broken anywhere.
 LONGEST_WORD = 13
 GAP = 2
+# The columns that each part of a wide table repeats may take so much of it.
+SHARE_FOR_LABELS = 0.6
 
 
 class _ColumnHead(NamedTuple):
@@ -33,7 +35,7 @@ def _longest_word(head: _ColumnHead, cells: list[str]) -> int:
 def _labels(widths: list[int], rows: list[tuple[str, ...]], room: int) -> list[int]:
     """The places of the first columns, as many as it takes to tell the rows apart."""
     count = 1
-    while count < len(widths) and sum(widths[: count + 1]) <= room * 0.6:
+    while count < len(widths) and sum(widths[: count + 1]) <= room * SHARE_FOR_LABELS:
         if len({row[:count] for row in rows}) == len(rows):
             break
         count += 1

@@ -40,7 +40,8 @@ class Move(NamedTuple):
 
         It is rounded, so that rounding error is no move and the first of equals wins.
         """
-        return round(abs(self.new - self.old) / max(1, abs(self.old), abs(self.new)), 9)
+        scale = max(1, abs(self.old), abs(self.new))
+        return round(abs(self.new - self.old) / scale, 9)
 
 
 class View(NamedTuple):
@@ -57,10 +58,9 @@ class View(NamedTuple):
 
     @property
     def title(self) -> str:
-        team = (
-            f"with {counted(self.helpers, 'equal helper')}" if self.helpers else "alone"
-        )
-        return f"{self.subject}, {team}"
+        if not self.helpers:
+            return f"{self.subject}, alone"
+        return f"{self.subject}, with {counted(self.helpers, 'equal helper')}"
 
     def biggest(self) -> Move:
         """Of equal moves, that at the lowest score."""

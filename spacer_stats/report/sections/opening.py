@@ -62,23 +62,25 @@ def house_rule(report: Report, rules: Rules) -> None:
     old = rules.parent
     if not old or not is_a_house_rule(rules):
         return
-    settings = changed_settings(old, rules)
-    if settings:
-        report.heading("What changed")
-        views = compared(old, rules)
-        report.lead(f"{_differ(old, rules)} {biggest_move(views[0])}".strip())
-        first, *others = views
-        draw_views(report, [first, *(each for each in others if each.biggest().size)])
-        _changes_table(report, old, rules)
-        finding_changes(report, old, rules)
-        with report.folded("The largest shifts in any action, score or team"):
-            _shifts(report, old, rules)
-    else:
-        what_changed(report, old, rules)
+    report.heading("What changed")
+    if not rules.changes_from(old):
+        report.text(f"These rules are the same as {old.name}.")
+        return
+    most_moved, *others = compared(old, rules)
+    report.lead(f"{_differ(old, rules)} {biggest_move(most_moved)}")
+    also_moved = [view for view in others if view.biggest().size]
+    draw_views(report, [most_moved, *also_moved])
+    changes_table(report, old, rules)
+    finding_changes(report, old, rules)
+    with report.folded("The largest shifts in any action, score or team"):
+        _shifts(report, old, rules)
 
 
 def changed_settings_data(report: Report, rules: Rules) -> None:
-    if rules.parent and (settings := changed_settings(rules.parent, rules)):
+    if not rules.parent:
+        return
+    settings = changed_settings(rules.parent, rules)
+    if settings:
         report.data(pd.DataFrame(settings, columns=SETTINGS), "changed settings")
 
 
@@ -99,17 +101,7 @@ def _differ(old: Rules, new: Rules) -> str:
     return f"These rules differ from {old.name} in {names}."
 
 
-def what_changed(report: Report, old: Rules, new: Rules) -> None:
-    report.heading("What changed")
-    changes = changes_in_words(old, new)
-    if changes:
-        report.text(f"These rules differ from {old.name}:")
-        _changes_table(report, old, new)
-    else:
-        report.text(f"These rules are the same as {old.name}.")
-
-
-def _changes_table(report: Report, old: Rules, new: Rules) -> None:
+def changes_table(report: Report, old: Rules, new: Rules) -> None:
     changes = changes_in_words(old, new)
     report.table(pd.DataFrame(changes, columns=CHANGES), "what changed")
 

@@ -1,5 +1,7 @@
 """What a page says of a scene, to a reader who has not seen its file."""
 
+from collections.abc import Iterable, Sequence
+
 from ...base.words import first_few, number, percent, rough_percent, spoken
 from ...chance.metrics import NOTICEABLE
 from ...questions.scene_result import SceneResult
@@ -8,6 +10,7 @@ from ...scenes.scene import Scene
 from ..cards import Bar, Picture
 
 MOST_NAMED = 3
+WORTH_TELLING = NOTICEABLE / 10
 # For each kind of finding that has no figure to go by.
 TO_TRY = {
     "clever play": "To try: make the scene harder where the best way, below, gains.",
@@ -41,6 +44,8 @@ def its_chance(run: SceneResult) -> str:
 
 
 def where_it_is_lost(run: SceneResult) -> str:
+    if not any(run.scene.endings.values()):
+        return ""
     losses = {
         (step, name): run.ends_at(step, name)
         for step in run.scene.script.steps
@@ -48,7 +53,7 @@ def where_it_is_lost(run: SceneResult) -> str:
         if not is_good
     }
     step, name = max(losses, key=lambda each: losses[each])
-    if losses[step, name] < NOTICEABLE / 10 or not any(run.scene.endings.values()):
+    if losses[step, name] < WORTH_TELLING:
         return ""
     return (
         f'The likeliest way to lose is "{spoken(name)}" at {spoken(step)}: '
@@ -58,7 +63,7 @@ def where_it_is_lost(run: SceneResult) -> str:
 
 def how_the_party_fares(run: SceneResult) -> str:
     most = max(run.out.values(), default=0)
-    if most < NOTICEABLE / 10 or len(run.out) < 2:
+    if most < WORTH_TELLING or len(run.out) < 2:
         return ""
     text = _chance(run, most)
     names = [name for name, each in run.out.items() if _chance(run, each) == text]
@@ -78,18 +83,26 @@ def pictures_of_the_party(run: SceneResult) -> list[Picture]:
     if len(run.out) < 2:
         return pictures
     figures = {each.name: values for each, values in character_figures(run).items()}
-    titles = {"acts": "Rolls, helps and moves in a run"}
-    for name in [each for each in figures if each.endswith(DEALT)][:1]:
-        track = spoken(name.removesuffix(DEALT))
-        titles[name] = f"How much {track} each takes off others"
-    for name, title in titles.items():
-        most = max(figures[name]) or 1
-        bars = [
-            Bar(character, value / most, number(value, 1))
-            for character, value in zip(run.out, figures[name], strict=True)
-        ]
-        pictures.append(Picture(title, bars))
+    title = "Rolls, helps and moves in a run"
+    pictures.append(_picture_of_averages(title, run.out, figures["acts"]))
+    dealt = [name for name in figures if name.endswith(DEALT)]
+    if dealt:
+        track = spoken(dealt[0].removesuffix(DEALT))
+        title = f"How much {track} each takes off others"
+        pictures.append(_picture_of_averages(title, run.out, figures[dealt[0]]))
     return pictures
+
+
+def _picture_of_averages(
+    title: str, names: Iterable[str], averages: Sequence[float]
+) -> Picture:
+    """The largest fills the width."""
+    largest = max(averages) or 1
+    bars = [
+        Bar(name, average / largest, number(average, 1))
+        for name, average in zip(names, averages, strict=True)
+    ]
+    return Picture(title, bars)
 
 
 def outline(scene: Scene) -> list[str]:

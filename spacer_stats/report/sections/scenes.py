@@ -65,7 +65,7 @@ def scene(report: Report, scene: PathLike | Scene) -> None:
     section.advice()
 
 
-def how_it_ends(report: Report, run: SceneResult, has_charts: bool = True) -> None:
+def how_it_ends(report: Report, run: SceneResult, *, has_charts: bool = True) -> None:
     """Its chance, where it is lost, and how the party fares."""
     sentences = [its_chance(run), where_it_is_lost(run), how_the_party_fares(run)]
     report.lead(" ".join(filter(None, sentences)))
@@ -79,7 +79,9 @@ def how_it_ends(report: Report, run: SceneResult, has_charts: bool = True) -> No
 class SceneSection:
     """Its `answer` and its `advice` are apart, so that sliders can come between."""
 
-    def __init__(self, report: Report, scene: Scene, has_charts: bool = True) -> None:
+    def __init__(
+        self, report: Report, scene: Scene, *, has_charts: bool = True
+    ) -> None:
         self.report = report
         self.scene = scene
         self.has_charts = has_charts
@@ -109,7 +111,7 @@ class SceneSection:
         run = self.run
         name = self.scene.name
         report.heading(f"Scene: {name}")
-        how_it_ends(report, run, self.has_charts)
+        how_it_ends(report, run, has_charts=self.has_charts)
         report.pictures(pictures_of_the_party(run))
         report.text(" ".join([*self.scene.script.foes_in_words, *fights_in_words(run)]))
         with report.folded("What the scene is"):
@@ -169,22 +171,25 @@ class SceneSection:
         matters = self.matters
         if len(matters):
             report.heading("What matters most", level=2)
-        shown = matters.drop(columns=NOTE)
-        if len(matters) and self.has_charts:
+            self._show_the_largest(matters.drop(columns=NOTE))
+        report.note(self._of_the_changes)
+        report.data(matters, f"{self.scene.name} what matters")
+
+    def _show_the_largest(self, changes: pd.DataFrame) -> None:
+        report = self.report
+        if self.has_charts:
             report.draw(
                 plots.what_matters,
-                shown,
+                changes,
                 top=CHANGES_SHOWN,
                 title="What one small change does",
                 how="A bar to the right makes success likelier, and one to the left "
                 "makes it less likely.",
             )
-        elif len(matters):
-            most = told_from_nothing(shown).head(CHANGES_SHOWN)
+        else:
+            most = told_from_nothing(changes).head(CHANGES_SHOWN)
             name = f"{self.scene.name} what matters most"
             report.table(most, name, columns=["change", "gain"])
-        report.note(self._of_the_changes)
-        report.data(matters, f"{self.scene.name} what matters")
 
     @property
     def _of_the_changes(self) -> str:
@@ -217,6 +222,7 @@ def _best_way(report: Report, run: SceneResult) -> None:
         return
     report.text(plan.summary)
     report.bullets(map(str, plan.rules))
-    for line in plan.lines()[1 + len(plan.rules) :]:
+    told_so_far = 1 + len(plan.rules)  # the summary, and a line for each rule
+    for line in plan.lines()[told_so_far:]:
         report.text(line)
     report.note(" ".join(note for note in best.notes if note not in run.notes))

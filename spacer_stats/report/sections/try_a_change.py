@@ -22,16 +22,19 @@ def try_a_change(
     now = {each.key: _as_written(each, rules, scenes_of[each.key]) for each in sliders}
     sliders = [each.with_a_place_for(now[each.key]) for each in sliders]
     require_few_enough(sliders)
+
+    def places_of(own: list[Slider]) -> list[int]:
+        return [sliders.index(each) for each in own]
+
     panels = []
     for run in runs:
         own = [each for each in sliders if run in scenes_of[each.key]]
         if own:
             panel = scene_panel(run, own, report.seed, report.trials)
-            panels.append(panel | {"sliders": [sliders.index(each) for each in own]})
+            panels.append(panel | {"sliders": places_of(own)})
     own = [each for each in sliders if each.is_for_rules]
     if own:
-        panel = rules_panel(rules, own)
-        panels.append(panel | {"sliders": [sliders.index(each) for each in own]})
+        panels.append(rules_panel(rules, own) | {"sliders": places_of(own)})
     described = [
         each.as_data(now[each.key]) | {"file": _file_of(each, scenes_of[each.key])}
         for each in sliders
@@ -54,10 +57,12 @@ def _reached_by(
             problems.append(error)
         else:
             reached.append(run)
-    if not reached:
-        with blaming(f"To vary {slider.key}"):
-            raise problems[0] if problems else _no_such_setting(slider, rules)
-    return reached
+    if reached:
+        return reached
+    with blaming(f"To vary {slider.key}"):
+        if problems:
+            raise problems[0]
+        raise _no_such_setting(slider, rules)
 
 
 def _no_such_setting(slider: Slider, rules: Rules) -> SpacerError:
@@ -74,7 +79,8 @@ def _as_written(slider: Slider, rules: Rules, runs: Sequence[SceneResult]) -> ob
         own = [value_at(slider.path, each.settings()) for each in every]
     else:
         own = [as_it_stands(slider, run.scene) for run in runs]
-    return own[0] if own.count(own[0]) == len(own) else None
+    first, *others = own
+    return first if all(each == first for each in others) else None
 
 
 def _file_of(slider: Slider, runs: Sequence[SceneResult]) -> str:

@@ -16,8 +16,7 @@ from ...rules.models import merged_settings
 from ...scenes.loading import probe, require_no_idle_setting
 from ...scenes.scene import Scene
 from ...sweeps.scenes import without_overrides_of
-from .of_rules import STEPS
-from .sliders import Slider, combinations, value_at
+from .sliders import STEPS, Slider, combinations, value_at
 
 # They put a chance within a point.
 TRIALS = 10_000
@@ -28,6 +27,15 @@ FEW_MOVES = 2_000
 STEP_OF = {"difficulty": 2, "foe": 1, "counter": 1}
 # How many values each slider gets. The first that can be afforded is taken.
 SHAPES = ([5, 5, 5], [5, 5, 3], [5, 3, 3], [3, 3, 3], [5, 3], [3, 3], [5], [3])
+
+
+class _Bar(NamedTuple):
+    """The page's script reads these in this order."""
+
+    label: str
+    text: str
+    length: int
+    is_good: bool
 
 
 def scene_panel(
@@ -43,12 +51,13 @@ def scene_panel(
 
     changes = list(combinations(sliders))
     # A setting of the rules may act in only some combinations.
-    require_no_idle_setting([changed(each) for each in _far_apart(sliders)])
+    require_no_idle_setting([changed(each) for each in _one_of_each_kind(sliders)])
     with tracked(changes, "Working out the sliders") as queue:
         results = [_figures(how.result(changed(each)), run) for each in queue]
     note = "These figures are exact."
     if any(each["is_sampled"] for each in results):
         assert how.fallback
+        # In points: 1.96 standard errors of a chance of 50%, whose error is largest.
         margin = math.ceil(98 / math.sqrt(how.fallback.trials))
         note = (
             f'A change with "about" is from {counted(how.fallback.trials, "run")}, and '
@@ -63,37 +72,39 @@ def scene_panel(
     }
 
 
-def _far_apart(sliders: Sequence[Slider]) -> Iterator[dict[str, Any]]:
-    """Every value that is a word, with just the ends of those that are numbers."""
-    ends = []
+def _one_of_each_kind(sliders: Sequence[Slider]) -> Iterator[dict[str, Any]]:
+    """Every value that is a word, but only the last of a slider's numbers."""
+    shorter = []
     for slider in sliders:
-        if all(type(each) is int for each in slider.values):
+        if slider.has_only_numbers:
             slider = slider._replace(values=slider.values[-1:])
-        ends.append(slider)
-    return combinations(ends)
+        shorter.append(slider)
+    return combinations(shorter)
 
 
 def _figures(run: SceneResult, as_written: SceneResult) -> dict[str, Any]:
     def text(chance: float) -> str:
         return percent(chance, 1) if run.is_exact else whole_percent(chance)
 
-    def bar(label: str, chance: float, is_good: bool = False) -> list[Any]:
-        return [label, text(chance), round(chance * STEPS), is_good]
+    def bar(label: str, chance: float, *, is_good: bool = False) -> _Bar:
+        return _Bar(label, text(chance), round(chance * STEPS), is_good)
 
     endings = [
-        bar(spoken(name), chance, run.scene.endings[name])
+        bar(spoken(name), chance, is_good=run.scene.endings[name])
         for name, chance in run.endings.items()
         if chance or name in run.scene.file.endings
     ]
     if run.cut_off:
         endings.append(bar("still going", run.unresolved))
-    can_go_out = any(run.out.values()) or any(as_written.out.values())
+    out = []
+    if any(run.out.values()) or any(as_written.out.values()):
+        out = [bar(name, chance) for name, chance in run.out.items()]
     return {
         "is_sampled": not run.is_exact,
         "success": text(run.success) if run.is_exact else rough_percent(run.success),
         "height": round(run.success * STEPS),
         "endings": endings,
-        "out": [bar(name, chance) for name, chance in run.out.items() if can_go_out],
+        "out": out,
         "notes": [each for each in run.notes_on_play if each not in as_written.notes],
     }
 
@@ -145,9 +156,10 @@ def _levers(run: SceneResult, matters: pd.DataFrame) -> dict[str, Lever]:
         if not row["gain"] or row["kind"] not in STEP_OF:
             continue
         (key,) = row["settings"]
-        now = str(as_it_stands(Slider(key, []), run.scene))
+        now = str(as_it_stands(Slider(key, values=[]), run.scene))
         if row["kind"] == "difficulty":
-            now = str(value_at([now], run.scene.rules.difficulties) or now)
+            by_its_name = value_at([now], run.scene.rules.difficulties)
+            now = str(by_its_name or now)
         # A counter that starts at 0 is mostly the scene's own bookkeeping.
         if now.isdigit() and int(now):
             levers.setdefault(key, Lever(int(now), STEP_OF[row["kind"]]))

@@ -14,6 +14,8 @@ from ...scenes.overrides import is_for_rules, parts_of_key
 
 # These name files, which a worker may not be able to read.
 OF_FILES = ("rules", "party", "bestiary", "extends")
+# A chart needs no finer place for a point than this share of its height.
+STEPS = 1000
 # A slider's place for a setting that has no one value, as where the file is silent.
 AS_WRITTEN = object()
 
@@ -30,16 +32,21 @@ class Slider(NamedTuple):
     def path(self) -> list[str]:
         return parts_of_key(self.key)
 
+    @property
+    def has_only_numbers(self) -> bool:
+        # To isinstance, True and False are numbers too.
+        return all(type(each) is int for each in self.values)
+
     def with_a_place_for(self, now: object) -> "Slider":
         """A slider starts at the value that the files have `now`, so it needs that."""
         if now is None:
             return self._replace(values=[AS_WRITTEN, *self.values])
         if _label(now) in map(_label, self.values):
             return self
-        values = [now, *self.values]
-        if all(type(each) is int for each in values):
-            values.sort()
-        return self._replace(values=values)
+        longer = self._replace(values=[now, *self.values])
+        if longer.has_only_numbers:
+            return longer._replace(values=sorted(longer.values))
+        return longer
 
     def as_data(self, now: object) -> dict[str, Any]:
         *tables, last = map(written_key, self.path)
