@@ -72,8 +72,16 @@ def getting_ready(stage: Stage, lead: Who) -> Ready:
     if step.helpers:
         teams = Teams(step, step.terms, stage.names, retries, lead)
         return Ready([ask(teams), _noting_the_difficulty(roller)])
-    alone = Alone(roller, retries.harder_by, retries.raised_by)
-    block = [ask(alone), _noting_the_difficulty(roller), Cast(NEEDED, alone.harder_by)]
+    return ready_alone(Alone(roller, retries.harder_by, retries.raised_by))
+
+
+def ready_alone(alone: Alone) -> Ready:
+    """For a step or a move."""
+    block = [
+        ask(alone),
+        _noting_the_difficulty(alone.lead),
+        Cast(NEEDED, alone.harder_by),
+    ]
     return Ready(block, Bound(NEEDED))
 
 

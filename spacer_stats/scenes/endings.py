@@ -26,7 +26,7 @@ from ..engines.program.nodes import (
 from ..engines.program.program import ENDED_WELL
 from ..engines.runs import MEMO, NOBODY, Column, Own, Role
 from .events import CleanSuccess, EndedOut, Settled, WentOut
-from .keywords import ALL_DOWN, STUCK
+from .keywords import ALL_DOWN
 from .names import Names
 from .values import Who
 
@@ -39,10 +39,6 @@ class Reckoning(Node):
 
     step: str
     lead: Who = NOBODY
-
-
-def stuck(step: str, cause: str) -> End:
-    return End(step, STUCK, cause)
 
 
 def changes_in(block: Block) -> list[Change]:
@@ -150,6 +146,19 @@ class Endings:
             return [lead]
         return sorted(at_risk)
 
+    def settling(
+        self, step: str, endings: Block, has_fallen: Bound, after_a_fall: Block
+    ) -> Block:
+        """What follows the changes of an attempt, or of a move in a fight.
+
+        A fall is noted before any of the `endings` is tested, and `all_down` is last.
+        """
+        all_down = when(self.all_are_out, [End(step, ALL_DOWN)])
+        return [
+            Tell(Settled()),
+            when(has_fallen, [*after_a_fall, *endings, all_down], otherwise=endings),
+        ]
+
     def _tests(self, reckoning: Reckoning, made: Sequence[Change]) -> Block:
         step = reckoning.step
         endings = [
@@ -159,16 +168,8 @@ class Endings:
         falls = {}
         for who in self._at_risk(made, reckoning.lead):
             falls[who] = self._has_fallen(who, reckoning.lead)
-        after_a_fall = [
-            *self._notes(step, falls),
-            *endings,
-            when(self.all_are_out, [End(step, ALL_DOWN)]),
-        ]
         has_anyone_fallen = any_of(*falls.values())
-        return [
-            Tell(Settled()),
-            when(has_anyone_fallen, after_a_fall, otherwise=endings),
-        ]
+        return self.settling(step, endings, has_anyone_fallen, self._notes(step, falls))
 
     def _has_fallen(self, who: Who, lead: Who) -> Bound:
         if isinstance(who, Role) or who == lead:

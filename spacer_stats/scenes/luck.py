@@ -98,7 +98,7 @@ class Luck:
         assert self.reroll
         can_pay = self.roller.formula(f"{self._spent} >= 1", f"{self.key}.spend")
         knowing = self.roller.knowing(self.known[degree])
-        holds = knowing.formula(self.reroll.when or "1", f"{self.key}.when")
+        holds = knowing.holds(self.reroll.when, self.key)
         return all_of(self._is_of_the_party, can_pay, holds)
 
     @property

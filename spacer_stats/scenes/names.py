@@ -127,6 +127,10 @@ class Speaker:
         """`key` is where it stands in the file."""
         return self._bound(text, f"{key} = {shown(text)}", takes_dice)
 
+    def holds(self, when: str | None, key: str) -> Bound:
+        """The `when` of the table at `key`. With none, it always holds."""
+        return self.formula(when or "1", f"{key}.when")
+
     def change(self, text: str, key: str) -> Change:
         """A change as the file writes it, such as "hp -= d6"."""
         names = self.names

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.words import capitalised, listed, spoken
-from ..engines.runs import NOBODY, TOTAL, Column, Runs, Values
+from ..engines.runs import NOBODY, TOTAL, Column, Own, Runs, Values
 from .names import Names
 from .values import Who
 
@@ -17,6 +17,11 @@ def number_in(values: Values) -> int:
 
 def who_in(who: Who, run: Runs) -> int:
     return who if isinstance(who, int) else number_in(run[who])
+
+
+def column_in(target: Column | Own, run: Runs) -> Column:
+    (settled,) = run.by_roles()
+    return settled.column_of(target)
 
 
 class _Shift(NamedTuple):

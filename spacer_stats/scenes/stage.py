@@ -10,11 +10,11 @@ from ..base.words import spoken
 from ..chance.degrees import PLAIN_SUCCESS
 from ..engines.program.building import all_of, any_of, negated
 from ..engines.program.expressions import ALWAYS, NEVER, Bound, reads_of
-from ..engines.program.nodes import Block, Change, GoTo, Node, when
+from ..engines.program.nodes import Block, Change, End, GoTo, Node, when
 from ..engines.runs import NOBODY
 from .consequences import Consequences, known_of_the_roll
-from .endings import Endings, changed_by, changes_in, stuck
-from .keywords import BEST, EACH, RANDOM, TOGETHER
+from .endings import Endings, changed_by, changes_in
+from .keywords import BEST, EACH, RANDOM, STUCK, TOGETHER
 from .names import LEAD, NO_EXTRA, Extra, Names, Speaker
 from .retries import TriesSoFar
 from .rolled import PLAIN_FAILURE
@@ -56,10 +56,7 @@ def bound_ways(ways: Sequence[Way], key: str, speaker: Speaker) -> list[BoundWay
         raise SpacerError(
             f"{key}: one with no when is always taken, so it must come last."
         )
-    return [
-        BoundWay(speaker.formula(way.when or "1", f"{key}.when"), way.to)
-        for way in ways
-    ]
+    return [BoundWay(speaker.holds(way.when, key), way.to) for way in ways]
 
 
 class Stage:
@@ -101,7 +98,7 @@ class Stage:
         return GoTo(self.label(part, lead))
 
     def stuck(self, cause: str) -> Node:
-        return stuck(self.step.name, cause)
+        return End(self.step.name, STUCK, cause)
 
     def _roller(self, terms: Terms, lead: Who) -> Lead:
         return Lead(terms, self.names.speaker(lead))
@@ -151,8 +148,7 @@ class Stage:
         return [when(is_stuck, [self.stuck(f"{name} is not allowed to try it")])]
 
     def _meets_when(self, lead: Who) -> Bound:
-        text = self.step.table.when or "1"
-        return self.names.formula(text, f"{self.step.key}.when", lead)
+        return self.names.speaker(lead).holds(self.step.table.when, self.step.key)
 
     # Where it leads.
 

@@ -37,7 +37,7 @@ from .events import (
 from .fights.log import Log
 from .fights.muster import NoRoom
 from .keywords import TOGETHER
-from .narration import Narration, number_in, who_in
+from .narration import Narration, column_in, number_in, who_in
 from .rolled import EVERY_DEGREE
 from .scene import Scene
 from .steps import Step
@@ -228,8 +228,7 @@ class Teller:
         # What has no label is play's own bookkeeping.
         if not change.labels:
             return
-        (settled,) = run.by_roles()
-        column = settled.column_of(change.target)
+        column = column_in(change.target, run)
         before = number_in(run[column])
         self.narration.changed(column, before, after)
 

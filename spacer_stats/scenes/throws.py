@@ -111,7 +111,13 @@ def credited(roller: Who, by_degree: Sequence[Block]) -> list[Block]:
 
 def by_degree_in(role: Role, blocks: Sequence[Block]) -> Block:
     """The block for the degree that a role holds."""
+    tests = [compared(role, "==", degree) for degree in EVERY_DEGREE]
+    return first_that_holds(tests, blocks)
+
+
+def first_that_holds(tests: Sequence[Bound], blocks: Sequence[Block]) -> Block:
+    """One test is known to hold, so the last is never made."""
     chosen = blocks[-1]
-    for degree in reversed(range(len(blocks) - 1)):
-        chosen = [when(compared(role, "==", degree), blocks[degree], otherwise=chosen)]
+    for place in reversed(range(len(blocks) - 1)):
+        chosen = [when(tests[place], blocks[place], otherwise=chosen)]
     return chosen

@@ -66,7 +66,7 @@ class Aim:
         """The move's `when`, for whoever has the role."""
         move = self.move
         speaker = mover.knowing(target=self.role)
-        return speaker.formula(move.table.when or "1", f"{move.key}.when")
+        return speaker.holds(move.table.when, move.key)
 
     def is_open(self, mover: Speaker) -> Bound:
         """For whoever has the role."""

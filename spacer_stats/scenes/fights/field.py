@@ -20,8 +20,7 @@ from ...engines.program.nodes import (
 )
 from ...engines.runs import MEMO, NOBODY, Column, Own, Role
 from ..endings import WAS_OUT, Endings, was_out, written_by
-from ..events import EndedWellMidway, Settled, Victory, WentOut
-from ..keywords import ALL_DOWN
+from ..events import EndedWellMidway, Victory, WentOut
 from ..names import Extra, Names, Refusal, Speaker
 from ..stage import LEAVE, Label, Stage
 from ..values import Who
@@ -131,33 +130,33 @@ class Field:
         ]
         party = sorted(self.at_risk(changes).intersection(self.fight.party.places))
         if not party:
-            return [Tell(Settled()), *endings]
+            return self.endings.settling(step, endings, NEVER, after_a_fall=[])
         if has_fallen == ALWAYS and len(party) > FEW:
-            anyone = self.fight.party.role("any character")
-            before = Own(anyone, WAS_OUT, tuple(map(was_out, anyone.holders)))
-            has_changed = compared(self.names.out(anyone), "!=", before)
-            has_fallen = Bound(how_many(anyone, has_changed))
+            has_fallen = self._has_anyone_gone_out_or_got_up()
         after_a_fall: list[Node] = []
         for who in party:
             is_out = self.names.out(who)
             has_gone_out = all_of(is_out, negated(was_out(who)))
             after_a_fall.append(Note(WentOut(step, who), has_gone_out))
             after_a_fall.append(Change(was_out(who), "=", is_out))
-        after_a_fall += endings
-        after_a_fall.append(when(self.endings.all_are_out, [End(step, ALL_DOWN)]))
-        return [Tell(Settled()), when(has_fallen, after_a_fall, otherwise=endings)]
+        return self.endings.settling(step, endings, has_fallen, after_a_fall)
+
+    def _has_anyone_gone_out_or_got_up(self) -> Bound:
+        anyone = self.fight.party.role("any character")
+        before = Own(anyone, WAS_OUT, tuple(map(was_out, anyone.holders)))
+        has_changed = compared(self.names.out(anyone), "!=", before)
+        return Bound(how_many(anyone, has_changed))
 
     def winning(self, changes: Sequence[Change], has_fallen: Bound = ALWAYS) -> Block:
         """The tests of a victory that some changes call for."""
         is_a_foe_at_risk = not self.at_risk(changes).isdisjoint(self.fight.foes.places)
         bears_on_until = not self.until.reads.isdisjoint(written_by(changes))
-        return [
-            when(
-                has_fallen if is_a_foe_at_risk else NEVER,
-                [self.won_if(self.no_foe_stands)],
-            ),
-            self.won_if(self.until if bears_on_until else NEVER),
-        ]
+        block: list[Node] = []
+        if is_a_foe_at_risk:
+            block.append(when(has_fallen, [self.won_if(self.no_foe_stands)]))
+        if bears_on_until:
+            block.append(self.won_if(self.until))
+        return block
 
     def won_if(self, test: Bound) -> Node:
         victory = Note(Victory(self.step.name))

@@ -14,7 +14,7 @@ from ..choices import Choice, StepQuestion
 from ..events import FirstStands, Showed
 from ..extending import moves_of_the_bases
 from ..move_schema import STOPPED, TAKEN
-from ..narration import Narration, number_in, who_in
+from ..narration import Narration, column_in, number_in, who_in
 from .field import Field
 from .happenings import (
     Prepares,
@@ -66,8 +66,7 @@ class Log:
                 self.narration.add("The first roll stands.")
             case Changed(change, new):
                 if change.labels:
-                    (settled,) = run.by_roles()
-                    self._changed(settled.column_of(change.target), new, run)
+                    self._changed(column_in(change.target, run), new, run)
             case Says(text):
                 self._says(text)
             case Resumes(what):

@@ -19,6 +19,7 @@ from ...engines.runs import MEMO, Column, Own, Role
 from ..choices import Choice
 from ..move_schema import ALLY, OTHER_ALLY, SELF, STOPPED, TAKEN
 from ..rolled import EVERY_DEGREE
+from ..throws import first_that_holds
 from .field import Field
 from .fight import Side
 from .happenings import Resumes
@@ -69,9 +70,7 @@ class Reactions:
         ]
         reacting = [self._reacting(move, if_stopped) for move in self.moves]
         can_react = all_of(reaction_of(self.reactor), any_of(*are_open))
-        the_first_open = reacting[-1]
-        for is_open, block in reversed(list(zip(are_open, reacting, strict=True))[:-1]):
-            the_first_open = [when(is_open, block, otherwise=the_first_open)]
+        the_first_open = first_that_holds(are_open, reacting)
         offering: Block = [Pick(self.reactor, can_react), *the_first_open]
         if self.side == self.field.fight.party:
             question = self._question(are_open)
@@ -82,7 +81,7 @@ class Reactions:
         field = self.field
         is_self = compared(self.reactor, "==", self.target)
         was_hit = {SELF: is_self, OTHER_ALLY: negated(is_self), ALLY: ALWAYS}
-        holds = self.speaker.formula(move.table.when or "1", f"{move.key}.when")
+        holds = self.speaker.holds(move.table.when, move.key)
         return all_of(
             is_a_maker(self.side, move, self.reactor),
             any_of(*(was_hit[each] for each in move.table.target)),

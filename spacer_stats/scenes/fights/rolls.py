@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from ...chance.degrees import PLAIN_SUCCESS
 from ...engines.program.building import any_of
 from ...engines.program.expressions import NEVER, Bound
-from ...engines.program.nodes import Block, Cast, Detail, Note, Tell, ask
+from ...engines.program.nodes import Block, Detail, Note, Tell
 from ...engines.runs import Role
 from ..alone import Alone
-from ..attempts import NEEDED
+from ..attempts import ready_alone
 from ..effects import Effects, WrittenChanges, changing, rows_changes
 from ..events import DIFFICULTY, Acted
 from ..luck import Luck
@@ -82,7 +82,7 @@ class MoveRoll:
         terms = move.terms
         if not terms:
             return [*self.opening, *by_degree[PLAIN_SUCCESS]]
-        lead = Lead(terms, self.mover, self.roller.lead)
+        lead = Lead(terms, self.mover, who=self.roller.lead)
         self._mention(self.roller.lead, terms.leads_roll)
         opponent = None
         if move.opposes_the_target:
@@ -90,18 +90,19 @@ class MoveRoll:
             opponent = Participant(terms, names, self.target, is_the_opponent=True)
             self._mention(self.target, terms.opponents_roll)
         hit = Bound(OF_A_MOVE.of("total")) if move.opposes_the_hit else NEVER
-        alone = Alone(lead, harder_by=hit, opponent=opponent)
-        settling = [
-            ask(alone),
-            Cast(DIFFICULTY, lead.difficulty or NEVER),
-            Cast(NEEDED, alone.harder_by),
-        ]
-        throw = Throw(Bound(NEEDED), [], self.numbers, [DIFFICULTY, hit], settling)
+        ready = ready_alone(Alone(lead, harder_by=hit, opponent=opponent))
+        throw = Throw(
+            ready.harder_by,
+            told=[],
+            numbers=self.numbers,
+            to_reach=[DIFFICULTY, hit],
+            settling=ready.block,
+        )
         known = [self.known(degree) for degree in EVERY_DEGREE]
         luck = Luck(move, self.field.step, self.roller, known)
         return [
             *self.opening,
-            *settling,
+            *ready.block,
             *luck.rolling(throw, credited(self.roller.lead, by_degree)),
         ]
 

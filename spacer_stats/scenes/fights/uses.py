@@ -137,7 +137,7 @@ class Uses:
         else:
             has_a_target = all_of(
                 compared(names.out(use.aim.role), "==", TARGET_WAS_OUT),
-                aiming.formula(move.table.when or "1", f"{move.key}.when"),
+                aiming.holds(move.table.when, move.key),
             )
         is_open = all_of(
             int(is_mover_out or not move.table.while_out),
