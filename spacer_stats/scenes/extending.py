@@ -40,11 +40,18 @@ def has_steps(path: Path, children: tuple[Path, ...] = ()) -> bool:
     """Of its own, or from a file that it extends."""
     with blaming(path):
         settings = read_toml(path)
+    if "steps" in settings:
+        return True
     name = settings.get("extends")
-    if "steps" in settings or not isinstance(name, str) or path.resolve() in children:
-        return "steps" in settings
+    if not isinstance(name, str) or path.resolve() in children:
+        return False
     parent = path.parent / name
-    return os.path.isfile(parent) and has_steps(parent, (*children, path.resolve()))  # noqa: PTH113
+    return is_a_file(parent) and has_steps(parent, (*children, path.resolve()))
+
+
+def is_a_file(path: Path) -> bool:
+    # Path.is_file would raise on a name that is too long.
+    return os.path.isfile(path)  # noqa: PTH113
 
 
 @cache
@@ -58,8 +65,7 @@ def _parent(source: object, folder: Path) -> Path:
     if plain in bases:
         return BASES / f"{plain}.toml"
     path = folder / as_path(source, "It")
-    # Path.is_file would raise on a name that is too long.
-    if os.path.isfile(path):  # noqa: PTH113
+    if is_a_file(path):
         return path
     note_input(path)  # a page that follows its files must see this one come
     if plain in shipped_names():

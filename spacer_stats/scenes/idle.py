@@ -23,7 +23,7 @@ NEVER_COMES = (
     "every row has a next of its own, so play never comes to this one. Remove it."
 )
 NOBODY_REROLLS = 'only a character rerolls, and nobody leads here. Add who = "best".'
-# These were not always the file's own, so any table of names may have them.
+# A stored file may use these for entries of its own, so they are not refused.
 FREE_NAMES = (
     *("dice", "headings", "bestiary", "foes"),
     *("moves", "initiative", "pick", "reroll"),
@@ -43,6 +43,11 @@ class IdleKey(NamedTuple):
 
 def require_no_stray_key(settings: Mapping[str, object]) -> None:
     """Any name goes in these tables, so a key of the file could pass for an entry."""
+    _require_none_in_a_scenes_tables(settings)
+    _require_none_in_a_fights_tables(settings)
+
+
+def _require_none_in_a_scenes_tables(settings: Mapping[str, object]) -> None:
     for table in ("counters", "tracks", "endings", "steps"):
         for name, value in _entries(settings.get(table)).items():
             # A counter, a step or an ending may be called `out`, but then is no text.
@@ -54,14 +59,12 @@ def require_no_stray_key(settings: Mapping[str, object]) -> None:
             _require_not_the_files_own(f"characters.{name}", "out")
 
 
-def require_no_stray_key_of_a_fight(settings: Mapping[str, object]) -> None:
+def _require_none_in_a_fights_tables(settings: Mapping[str, object]) -> None:
     """Nothing else would refuse these, since dice and kinds of foe may go unused."""
+    tracks = _entries(settings.get("tracks"))
     for table in ("dice", "foes", "headings"):
         for name in _entries(settings.get(table)):
-            is_a_track = table == "headings" and name in _entries(
-                settings.get("tracks")
-            )
-            if not is_a_track:
+            if table != "headings" or name not in tracks:
                 _require_not_the_files_own(table, name, free=())
     for table in ("counters", "tracks"):
         for name, value in _entries(settings.get(table)).items():
@@ -69,8 +72,7 @@ def require_no_stray_key_of_a_fight(settings: Mapping[str, object]) -> None:
                 _require_not_the_files_own(table, name, free=())
     for kind, sheet in _entries(settings.get("foes")).items():
         for name, value in _entries(sheet).items():
-            is_a_track = name in _entries(settings.get("tracks"))
-            if not is_a_track and not isinstance(value, int):
+            if name not in tracks and not isinstance(value, int):
                 _require_not_the_files_own(f"foes.{kind}", name, free=["name"])
 
 

@@ -11,7 +11,7 @@ from ..base.files import PathLike, as_path, blaming
 from ..rules import Character, Rules, RulesLike, load_rules
 from ..rules.loading import are_one_game, require_a_bearing
 from ..rules.models import as_settings
-from .extending import has_steps, settings_of
+from .extending import has_steps, is_a_file, settings_of
 from .idle import require_no_idle_key
 from .scene import Recipe, Scene
 
@@ -65,9 +65,7 @@ def load_scene(
 def offer_rules(
     source: PathLike | Scene, rules: Rules, overrides: Mapping[str, Any] | None = None
 ) -> Scene:
-    """A scene under the rules of a suite or a page, unless it states those of another
-    game.
-    """
+    """A scene under a suite's or a page's rules, unless it states another game's."""
     recipe = _recipe(source, overrides)
     if recipe.rules and are_one_game(recipe.rules, rules):
         return _checked(recipe._replace(rules=rules, offered=None))
@@ -84,45 +82,45 @@ def is_a_scene(source: object) -> bool:
     if not isinstance(source, str | os.PathLike):
         return isinstance(source, Scene)
     path = as_path(source, "It")
-    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
-        return False
-    return has_steps(path)
+    return is_a_file(path) and has_steps(path)
 
 
 def require_no_idle_setting(variants: Sequence[Scene]) -> None:
-    """A setting of the rules need act in only one variant of a scene, or under the
-    scene's own rules.
-    """
-    with blaming(variants[0].path):
+    """A setting of the rules need act in only one variant, or under its own rules."""
+    first = variants[0]
+    with blaming(first.path):
         for scene in variants:
             require_no_idle_key(scene.script)
         try:
             _require_a_bearing(variants)
-        except SpacerError as error:
-            try:
-                _require_a_bearing(
-                    [Scene(variants[0].recipe._replace(rules=None, offered=None))]
-                )
-            except SpacerError:
-                raise error from None
+        except SpacerError:
+            if not _has_a_bearing_under_its_own_rules(first):
+                raise
+
+
+def _has_a_bearing_under_its_own_rules(scene: Scene) -> bool:
+    try:
+        _require_a_bearing([Scene(scene.recipe._replace(rules=None, offered=None))])
+    except SpacerError:
+        return False
+    return True
 
 
 def _require_a_bearing(variants: Sequence[Scene]) -> None:
     for name in variants[0].script.steps:
-        steps = [
-            scene.script.steps[name] for scene in variants if name in scene.script.steps
-        ]
+        stated = []
+        for scene in variants:
+            step = scene.script.steps.get(name)
+            if step and step.own_settings:
+                stated.append((step.rules, step.own_settings))
         with blaming(f"steps.{name}"):
-            require_a_bearing(
-                [(step.rules, step.own_settings) for step in steps if step.own_settings]
-            )
+            require_a_bearing(stated)
     overridden = []
     for scene in variants:
         if scene.overrides.of_rules:
             of_steps = [each.rules for each in scene.script.rolled if each.own_settings]
-            overridden += [
-                (rules, scene.overrides.of_rules) for rules in [scene.rules, *of_steps]
-            ]
+            for rules in [scene.rules, *of_steps]:
+                overridden.append((rules, scene.overrides.of_rules))
     require_a_bearing(overridden)
 
 

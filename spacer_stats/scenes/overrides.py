@@ -1,6 +1,4 @@
-"""A caller's changes to a scene, sorted into those of its file, its rules and its
-party.
-"""
+"""A caller's changes to a scene, sorted into those of its file, rules and party."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -58,9 +56,7 @@ def sorted_out(overrides: Mapping[str, Any], settings: Mapping[str, Any]) -> Ove
     }
     of_file = nested(own)
     of_party = of_file.pop("characters", {})
-    if not isinstance(of_party, dict) or not all(
-        map(_is_a_change_of_sheet, of_party.values())
-    ):
+    if not _are_changes_of_sheets(of_party):
         raise SpacerError(
             'change a character by one value, as in "characters.NAME.size", '
             "or leave one out with false."
@@ -70,18 +66,19 @@ def sorted_out(overrides: Mapping[str, Any], settings: Mapping[str, Any]) -> Ove
     return Overrides(of_file, of_rules, of_party, whole_sheets)
 
 
-def _is_a_change_of_sheet(value: object) -> bool:
-    return isinstance(value, dict) or value is False
+def _are_changes_of_sheets(table: object) -> bool:
+    if not isinstance(table, dict):
+        return False
+    return all(isinstance(each, dict) or each is False for each in table.values())
 
 
 def _proper_key(key: str, value: object, settings: Mapping[str, Any]) -> str:
     table, *inner = parts_of_key(key)
     if table in TABLES_OF_NAMES and inner and not isinstance(value, dict):
         # A misspelt name would otherwise add a new entry, and change nothing.
+        known = settings.get(table, {})
         with blaming(key):
-            inner[0] = inputs.named(
-                inner[0], settings.get(table, {}), f"name in [{table}]:"
-            )
+            inner[0] = inputs.named(inner[0], known, f"name in [{table}]:")
     return ".".join([table, *inner])
 
 

@@ -114,12 +114,11 @@ def replaced_in_words(
     by_name = {each.name: each for each in played}
     for row in rows:
         now = by_name.get(row.name, row)
-        replaced = [
-            spoken(name)
-            for name in dict.fromkeys([*row.scores, *map(inputs.plain_name, file.dice)])
-            if stated(row, name, file.columns)
-            not in (None, stated(now, name, file.columns))
-        ]
+        replaced = []
+        for name in dict.fromkeys([*row.scores, *map(inputs.plain_name, file.dice)]):
+            given = stated(row, name, file.columns)
+            if given is not None and given != stated(now, name, file.columns):
+                replaced.append(spoken(name))
         if replaced:
             yield f"The scene replaces {row.name}'s {listed(replaced)} from the sheet."
 

@@ -1,6 +1,6 @@
 """A scene with its rules and its party, checked and compiled."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,8 +18,8 @@ from ..rules.party import Party, read_party
 from ..rules.scene_columns import stated
 from .fights.doubts import require_no_slip_in_a_fight
 from .fights.muster import Room, room_wanted
-from .idle import require_no_stray_key, require_no_stray_key_of_a_fight
-from .keywords import ALL, ALL_DOWN, BEST, EACH, RANDOM, STUCK, TOGETHER
+from .idle import require_no_stray_key
+from .keywords import ALL_DOWN, STUCK
 from .only import with_only_a_fight
 from .overrides import (
     changed_party,
@@ -39,6 +39,7 @@ from .roster import (
 )
 from .schema import SceneFile
 from .script import Script
+from .sensible import require_sensible_tables
 from .values import LEVEL
 
 
@@ -85,10 +86,7 @@ class Scene(Readable):
         self.path = recipe.path
         with blaming(recipe.path):
             self.overrides = sorted_out(recipe.overrides, recipe.settings)
-            settings = merged_settings(recipe.settings, self.overrides.of_file)
-            require_no_stray_key(settings)
-            require_no_stray_key_of_a_fight(settings)
-            self.file = with_only_a_fight(SceneFile.read(settings))
+            self.file = self._read_file()
             self._unchanged_rules = recipe.rules or self._own_or_offered_rules()
             self.rules = laid_over(self._unchanged_rules, self.overrides.of_rules)
             self._rows, self.passed_over = recipe.sheet or self._party()
@@ -101,7 +99,7 @@ class Scene(Readable):
             self.before_its_level = (*players, *others)
             self.party = self._raised()
             self.bestiary = recipe.bestiary or self._bestiary()
-            self._require_sensible_tables()
+            require_sensible_tables(self.file, self.rules, self.party)
             self.foes = kinds_of_foe(self.file, self.bestiary)
             require_fought(self.overrides.of_file, list(self.foes))
             self.script = Script(
@@ -128,17 +126,16 @@ class Scene(Readable):
 
     @property
     def endings(self) -> dict[str, bool]:
-        return {name: each.good for name, each in self.file.endings.items()} | {
-            ALL_DOWN: False,
-            STUCK: False,
-        }
+        own = {name: each.good for name, each in self.file.endings.items()}
+        return own | {ALL_DOWN: False, STUCK: False}
 
     @property
     def own_rules(self) -> Rules:
+        """Those that its file names, or else the default."""
+        named = self.file.rules
         with blaming("rules"):
-            return load_rules(
-                self.file.rules and find_rules(self.file.rules, self.path.parent)
-            )
+            source = find_rules(named, self.path.parent) if named else named
+            return load_rules(source)
 
     @property
     def keeps_own_rules(self) -> bool:
@@ -150,9 +147,7 @@ class Scene(Readable):
 
     @property
     def portable(self) -> Recipe:
-        """For a worker on another machine, which could not read the files of its rules
-        and its party.
-        """
+        """With every file read, for a worker that may be on another machine."""
         return self.recipe._replace(
             rules=self._unchanged_rules,
             sheet=Party(self._rows, self.passed_over),
@@ -170,53 +165,59 @@ class Scene(Readable):
     def notes_on_sheets(self) -> list[str]:
         """On values that are given twice, of which one is then not used."""
         file = self.file
-        notes = [
+        return [
             *replaced_in_words(self._rows, self._unchanged_party, file),
             *replaced_in_words(self.bestiary.members, list(self.foes.values()), file),
             *notes_on_a_level(self.before_its_level, file),
+            *self._on_overrides_of_the_absent(),
+            *self._on_unused_starts(),
         ]
-        notes += self._on_idle_overrides()
-        everyone = [*self.party, *self.foes.values()]
-        for table in ("tracks", "dice"):
-            for name in self.overrides.of_file.get(table, ()):
-                if all(
-                    stated(each, name, file.columns) is not None for each in everyone
-                ):
-                    notes.append(
-                        f"Everyone has their own {name}, "
-                        f"so {table}.{name} does nothing."
-                    )
-        return notes
 
     def plays_no_part(self, key: str) -> bool:
         """Whether a dotted key is of a step or a foe that `only` has cut out."""
-        table, name, *_ = [*map(inputs.plain_name, key.split(".")), ""]
-        fights = self.script.fights.values()
-        played = {
-            "steps": list(self.script.steps),
-            "foes": [kind for fight in fights for kind in fight.muster.kinds],
-        }
-        return table in played and name not in map(inputs.plain_name, played[table])
+        match list(map(inputs.plain_name, key.split("."))):
+            case ["steps", name, *_]:
+                played = list(self.script.steps)
+            case ["foes", name, *_]:
+                fights = self.script.fights.values()
+                played = [kind for fight in fights for kind in fight.muster.kinds]
+            case _:
+                return False
+        return name not in map(inputs.plain_name, played)
 
-    def _on_idle_overrides(self) -> list[str]:
-        notes = []
+    def _on_overrides_of_the_absent(self) -> Iterator[str]:
         for table in ("steps", "foes"):
             for name in self.overrides.of_file.get(table, ()):
                 if self.file.only and self.plays_no_part(f"{table}.{name}"):
-                    notes.append(
+                    yield (
                         f"Only {spoken(self.file.only)} is played, so the change to "
                         f"{table}.{name} does nothing."
                     )
         playing = [inputs.plain_name(each.name) for each in self.party]
         for name, sheet in self.overrides.of_party.items():
             if sheet is not False and inputs.plain_name(name) not in playing:
-                notes.append(f"{name} is not among the players, and takes no part.")
-        return notes
+                yield f"{name} is not among the players, and takes no part."
+
+    def _on_unused_starts(self) -> Iterator[str]:
+        everyone = [*self.party, *self.foes.values()]
+        for table in ("tracks", "dice"):
+            for name in self.overrides.of_file.get(table, ()):
+                own = [stated(each, name, self.file.columns) for each in everyone]
+                if None not in own:
+                    yield (
+                        f"Everyone has their own {name}, "
+                        f"so {table}.{name} does nothing."
+                    )
 
     def lines(self) -> list[str]:
         party = listed(self.party) if self.party else "no party"
         steps = counted(len(self.script.steps), "step")
         return [f"{self.name}: {steps} for {party}, under {self.rules.name}."]
+
+    def _read_file(self) -> SceneFile:
+        settings = merged_settings(self.recipe.settings, self.overrides.of_file)
+        require_no_stray_key(settings)
+        return with_only_a_fight(SceneFile.read(settings))
 
     def _own_or_offered_rules(self) -> Rules:
         offered = self.recipe.offered
@@ -306,43 +307,3 @@ class Scene(Readable):
         known = [*map(str, self._unchanged_party), *self.overrides.of_party]
         left_out = [name for name in dict.fromkeys(known) if name not in playing]
         return People(self.party, self.foes, others, left_out, self.originals)
-
-    def _require_sensible_tables(self) -> None:
-        file = self.file
-        if not file.steps:
-            raise SpacerError("steps: a scene needs one, such as [steps.door].")
-        limits.require(len(file.steps), limits.SCENE_STEPS, "steps", "Split the scene.")
-        members = [each.name for each in self.party]
-        _require_distinct(
-            {"endings": file.endings, "steps": file.steps, "moves": file.moves},
-            built_in=[ALL_DOWN, STUCK, ""],
-        )
-        _require_distinct(
-            {"characters": members}, built_in=[BEST, RANDOM, EACH, TOGETHER, ALL]
-        )
-        limits.require(len(file.moves), limits.MOVES, "moves", "Remove some.")
-        for name in file.headings:
-            with blaming(f"headings.{name}"):
-                inputs.named(name, [*file.tracks, *file.dice], "track or dice")
-        _require_distinct({"effects": file.effects}, built_in=[])
-        for name in file.effects:
-            with blaming(f"effects.{name}"):
-                inputs.named(name, self.rules.effect_names, "effect")
-        for key in ("out", "tracks", "dice", "moves"):
-            if getattr(file, key) and not self.party:
-                raise SpacerError(f"{key}: this needs [characters] or a party.")
-
-
-def _require_distinct(
-    tables: Mapping[str, Iterable[str]], built_in: Iterable[str]
-) -> None:
-    taken = dict.fromkeys(built_in, "built in")
-    for table, names in tables.items():
-        for name in names:
-            plain = inputs.plain_name(name)
-            if plain in taken:
-                raise SpacerError(
-                    f"{table}.{name}: that name is already {taken[plain]}. "
-                    "Choose another or, to change that one, spell it the same."
-                )
-            taken[plain] = f"in [{table}], as {name}"
