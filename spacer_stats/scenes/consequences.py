@@ -10,9 +10,10 @@ from .events import FrameSpent, RowApplies
 from .keywords import TOGETHER
 from .names import Extra, Names
 from .retries import TriesSoFar
+from .rolled import NUMBERS
 from .steps import Step
 from .teams import HELPED
-from .throws import IN_A_GROUP, NUMBERS, Numbers, is_critical
+from .throws import IN_A_GROUP, Numbers, is_critical
 from .values import FRAMES, Who
 
 # In play only for players who mind how many attempts are left.
@@ -41,7 +42,8 @@ def known_of_the_roll(step: Step, lead: Who, degree: int) -> Extra:
     """The names that a row, or a reroll's `when`, has for it."""
     if not step.terms:
         return {}
-    if numbers := numbers_of(step, lead):
+    numbers = numbers_of(step, lead)
+    if numbers:
         return numbers.known(is_critical(degree))
     return {**dict.fromkeys(NUMBERS, IN_A_GROUP), "critical": is_critical(degree)}
 

@@ -137,9 +137,8 @@ class Speaker:
         with blaming(key):
             written = read_change(text)
             name, owner = self._named(written.target)
-            if name in names.file.dice or (
-                name == FOE and FOE not in self.names.files_own
-            ):
+            is_built_in = name == FOE and FOE not in names.files_own
+            if name in names.file.dice or is_built_in:
                 raise SpacerError(f"{name} cannot be changed. Use a track for that.")
         where = f"{key} = {shown(text)}"
         amount = self._bound(written.amount, where, takes_dice=True)
@@ -264,7 +263,8 @@ class Speaker:
         if plain in self.within:
             raise SpacerError(f"{name} is made of itself.")
         text = self.names.dice_text(name, who)
-        theirs = Speaker(self.names, lead, {}, {}, (*self.within, plain))
+        within = (*self.within, plain)
+        theirs = Speaker(self.names, lead, extra={}, owners={}, within=within)
         with blaming(f"{self.names.titles[who]}'s {name} is {shown(text)}"):
             if only_written:
                 return theirs._dice_in(formulas.read(text))
@@ -273,22 +273,30 @@ class Speaker:
     def _dice_in(self, formula: formulas.Formula) -> Expression:
         total: Expression = 0
         for sign, part in written_dice(formula):
-            if isinstance(part, Name):
-                if part.text not in self.extra or part.text in self.names.declared:
-                    name, owner = self._named(part.text, [STANDING])
-                    if name in self.names.file.dice:
-                        dice = self._dice(name, owner, only_written=True)
-                        total = operation(sign, total, dice)
-                continue
-            expression = self._expression(part)
-            if isinstance(part, Dice) or part.operation == formulas.SIZED:
-                total = operation(sign, total, expression)
-            elif any(not isinstance(e, EarnedDice) for e in Bound(expression).rolls):
-                raise SpacerError(
-                    "dice_in takes only a sum, such as 2d6 + d4 + 3. For dice that "
-                    "count only at times, give their number, as in (2 * raging)d6."
-                )
+            dice = self._written_dice_of(part)
+            if dice is not None:
+                total = operation(sign, total, dice)
         return total
+
+    def _written_dice_of(self, part: formulas.Formula) -> Expression | None:
+        """None for a part of a sum that is only a number."""
+        names = self.names
+        if isinstance(part, Name):
+            if part.text in self.extra and part.text not in names.declared:
+                return None
+            name, owner = self._named(part.text, [STANDING])
+            if name not in names.file.dice:
+                return None
+            return self._dice(name, owner, only_written=True)
+        expression = self._expression(part)
+        if isinstance(part, Dice) or part.operation == formulas.SIZED:
+            return expression
+        if not all(isinstance(each, EarnedDice) for each in Bound(expression).rolls):
+            raise SpacerError(
+                "dice_in takes only a sum, such as 2d6 + d4 + 3. For dice that "
+                "count only at times, give their number, as in (2 * raging)d6."
+            )
+        return None
 
     # Whose a name is.
 
@@ -301,7 +309,7 @@ class Speaker:
             word, who = self._owner(owner)
             return Named(inputs.named(typed, personal, f"value of {word}:"), who)
         if typed not in names.declared:
-            _require_not_ours(typed, typed in self.extra)
+            _require_not_ours(typed, is_known=typed in self.extra)
         known = [*names.shared, *names.file.tracks, *others, *personal]
         name = inputs.named(typed, known, "name")
         if name in names.shared or name not in personal:
@@ -333,7 +341,7 @@ class Speaker:
         return word, names.foes_places[kinds.index(word)]
 
 
-def _require_not_ours(name: str, is_known: bool) -> None:
+def _require_not_ours(name: str, *, is_known: bool) -> None:
     if is_known:
         raise SpacerError(f"{name} cannot stand here. Use a counter.")
     if name in KNOWN_ONLY_IN:

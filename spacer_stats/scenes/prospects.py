@@ -22,7 +22,7 @@ STEPS_REMEMBERED = 8
 # Some helpers, by their places in the party.
 Helpers = tuple[int, ...]
 # From the kind of each helper who is able, and the sizes of team, the teams to try.
-Picking = Callable[[Mapping[int, int], range], Iterable[Helpers]]
+TeamsToTry = Callable[[Mapping[int, int], range], Iterable[Helpers]]
 
 
 class Prospect:
@@ -58,7 +58,7 @@ class Prospects:
         needs: Needs,
         helpers: Mapping[int, Roller],
         sizes: range,
-        picking: Picking,
+        teams_to_try: TeamsToTry,
     ) -> Iterator[tuple[Helpers, Prospect]]:
         terms = self.terms
         first_try = Needs(needs.difficulty, edge=needs.edge)
@@ -68,7 +68,7 @@ class Prospects:
             own = self._kind(roller_for(lead, terms.check, terms.situation.rules, pick))
         by_mix = self._by_mix(own, bonus, needs.difficulty, needs.edge)
         kinds = {who: self._kind(roller) for who, roller in helpers.items()}
-        for team in picking(kinds, sizes):
+        for team in teams_to_try(kinds, sizes):
             mix = tuple(sorted([kinds[who] for who in team]))
             if mix not in by_mix:
                 rollers = [helpers[who] for who in team]
@@ -95,8 +95,13 @@ def prospects_on(terms: Terms) -> Prospects:
     table = terms.table
     # The cache holds on to the rules, so no others can come to have their id.
     likeness = (
-        *(id(terms.rules), terms.key, terms.shows, table.action, table.statistic),
-        *(repr(table.opponent), table.opponent_statistic),
+        id(terms.rules),
+        terms.key,
+        terms.shows,
+        table.action,
+        table.statistic,
+        repr(table.opponent),
+        table.opponent_statistic,
     )
     return _shared(_SameRoll(terms, likeness))
 
@@ -107,6 +112,7 @@ def _shared(roll: _SameRoll) -> Prospects:
 
 
 def _none_yet(*of_the_lead: Hashable) -> dict[tuple[int, ...], Prospect]:
+    """Under a cache, it gives each lead a table of their own to fill."""
     return {}
 
 

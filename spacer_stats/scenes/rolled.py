@@ -17,6 +17,8 @@ NO_ACTION = Action.model_construct(check="", frames=0)
 PLAIN_FAILURE = PLAIN_SUCCESS - 1
 EVERY_DEGREE = range(len(DEGREES))
 SUCCESSES = EVERY_DEGREE[PLAIN_SUCCESS:]
+# Those of a roll that its rows may read.
+NUMBERS = ("total", "natural", "margin")
 
 
 class Rolled:

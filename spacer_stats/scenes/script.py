@@ -53,7 +53,8 @@ class Script:
         }
         changing = _changed_by_rolls(self.steps.values(), constants).union(varied)
         while True:
-            self._compile(Names(file, rules, party, starting, changing, (), mentions))
+            names = Names(file, rules, party, starting, changing, mentions=mentions)
+            self._compile(names)
             # Whatever else turns out to change was taken for a constant.
             if changing.issuperset(self._written):
                 break
@@ -111,12 +112,12 @@ class Script:
         self.fields = {
             name: Field(fight, names, endings) for name, fight in self.fights.items()
         }
-        self.stages = {
-            name: self.fields[name].stage
-            if name in self.fields
-            else Stage(step, names, endings)
-            for name, step in self.steps.items()
-        }
+        self.stages: dict[str, Stage] = {}
+        for name, step in self.steps.items():
+            if name in self.fields:
+                self.stages[name] = self.fields[name].stage
+            else:
+                self.stages[name] = Stage(step, names, endings)
         exits = {name: fight.exits for name, fight in self.fights.items()}
         self.recurring = recurring_steps(self.stages, exits)
         blocks = scene_blocks(self.stages, endings, self.recurring)

@@ -35,7 +35,7 @@ def foes_values(scene: Names, foes: Sequence[Foe]) -> dict[Column, int]:
     """The scene's values, and after them the foes', each after all that it reads."""
     values = dict(scene.starting)
     names = Names(
-        scene.file, scene.rules, scene.party, values, (), foes, scene.mentions
+        scene.file, scene.rules, scene.party, values, foes=foes, mentions=scene.mentions
     )
     values |= {names.column(IS_THERE, who): 1 for who in names.foes_places}
     _Filler(names, values).fill(names.foes_places)
@@ -63,11 +63,10 @@ class _Filler:
         # A mistake counts even in a formula that nobody needs.
         for who in places:
             for name in self.file.dice:
-                names.formula(
-                    inputs.plain_name(name), f"dice.{name}", who, takes_dice=True
-                )
-        for who in places[:1]:
-            self._try_every_start(who)
+                text = inputs.plain_name(name)
+                names.formula(text, f"dice.{name}", who, takes_dice=True)
+        if places:
+            self._try_every_start(places[0])
 
     def _key(self, who: int) -> str:
         names = self.names
@@ -141,7 +140,7 @@ class _Filler:
         names = self.names
         # With mentions of their own, since none of this is played.
         unheard = Names(
-            self.file, names.rules, names.party, self.values, (), names.foes
+            self.file, names.rules, names.party, self.values, foes=names.foes
         )
         for track, text in self.file.tracks.items():
             if not self._is_required(text):

@@ -17,7 +17,7 @@ from ..rules.schema import Again
 from .groups import has_everyone_roll, open_to_everyone
 from .keywords import ALL, BEST, EACH, RANDOM, TOGETHER
 from .move_schema import EVERYONE
-from .rolled import EVERY_DEGREE, Rolled
+from .rolled import EVERY_DEGREE, NUMBERS, Rolled
 from .roster import People
 from .schema import SceneFile, StepTable
 from .terms import Terms
@@ -147,7 +147,7 @@ class Step(Rolled):
             texts.append(self.reroll.when or "")
         words = set(re.findall(r"[\w.]+", " ".join(texts).lower()))
         declared = map(inputs.plain_name, [*self.file.counters, *self.file.tracks])
-        return bool(words.intersection(["total", "natural", "margin"]) - set(declared))
+        return not words.difference(declared).isdisjoint(NUMBERS)
 
     @property
     def _has_several_totals(self) -> bool:

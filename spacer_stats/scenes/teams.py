@@ -18,7 +18,7 @@ from ..engines.runs import NOBODY, AnyRuns, Role, Runs, Source, Values
 from .choices import Choice, StepQuestion
 from .keywords import BEST
 from .names import LEAD, Names
-from .prospects import Picking, Prospect, all_teams, prospects_on, unlike_teams
+from .prospects import Prospect, TeamsToTry, all_teams, prospects_on, unlike_teams
 from .retries import TriesSoFar
 from .steps import Step
 from .terms import REMEMBERED, Edge, Lead, Needs, Participant, Terms, on_a_retry
@@ -220,13 +220,13 @@ class Teams(StepQuestion):
         # The helpers of a retry are a choice of their own.
         return f"{advice} on the first try" if self.step.repeats else advice
 
-    def _teams(self, bearing: Bearing, picking: Picking) -> list[Team]:
+    def _teams(self, bearing: Bearing, teams_to_try: TeamsToTry) -> list[Team]:
         """Fewer helpers come first, then the earlier lead, then the earlier helpers."""
         now = self._circumstances(bearing)
         helpers = self._able_helpers(now)
         teams: list[Team] = []
         for lead in now.needs:
-            teams += self._teams_of(lead, helpers, now, picking)
+            teams += self._teams_of(lead, helpers, now, teams_to_try)
         teams.sort(key=lambda team: (len(team.helpers), team.lead, team.helpers))
         return teams
 
@@ -245,7 +245,7 @@ class Teams(StepQuestion):
         lead: int,
         helpers: Mapping[int, Roller],
         now: Circumstances,
-        picking: Picking,
+        teams_to_try: TeamsToTry,
     ) -> Iterator[Team]:
         sheet = self._leads[lead].sheet(now.known)
         bonus = self._leads[lead].bonus_dice(now.known)
@@ -254,7 +254,7 @@ class Teams(StepQuestion):
             others = {}
         sizes = self.step.team_sizes(len(others))
         needs = now.needs[lead]
-        teams = self._prospects.of(sheet, bonus, needs, others, sizes, picking)
+        teams = self._prospects.of(sheet, bonus, needs, others, sizes, teams_to_try)
         for team, prospect in teams:
             yield Team(lead, team, prospect, needs)
 

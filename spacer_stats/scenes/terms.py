@@ -27,8 +27,6 @@ from .values import SIZE, Who
 
 REMEMBERED = 2**15
 NO_SHEET = Sheet(None, "", {}, 0, frozenset())
-
-
 # As an `opponent`, in a move.
 THE_TARGET = "target"
 # An opponent whose roll is a number that play adds to what is needed.

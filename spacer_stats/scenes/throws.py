@@ -24,10 +24,9 @@ from ..engines.program.nodes import (
 from ..engines.runs import MEMO, NOBODY, Column, Role
 from .events import RolledOnce, Showed, Succeeded
 from .names import Extra, Refusal
-from .rolled import EVERY_DEGREE
+from .rolled import EVERY_DEGREE, NUMBERS
 from .values import Who
 
-NUMBERS = ("total", "natural", "margin")
 IN_A_GROUP = Refusal("is unknown where everyone rolls alone, since each has their own")
 
 

@@ -110,9 +110,10 @@ def _on_critical_rows(move: Move) -> Iterator[str]:
         plain = critical.removeprefix("critical_")
         lost = _changed(table, DEGREES.index(plain)) - _changed(table, degree)
         if "do" in own.model_fields_set:
+            if not own.do:  # it is meant to change nothing
+                continue
             # Its own changes may be meant in place of the others, but not of the harm.
-            vital = {f"target.{name}" for name in _tracks_that_run_low(move)}
-            lost &= vital if own.do else set()
+            lost &= {f"target.{name}" for name in _tracks_that_run_low(move)}
         if lost:
             yield (
                 f"A {where} does not change {listed(sorted(lost), 'or')}, as a plain "

@@ -65,9 +65,9 @@ class Fight:
     @property
     def moves(self) -> list[Move]:
         """Those of both sides, and all that may follow them."""
-        found = list(
-            dict.fromkeys([*self.moves_of(self.party), *self.moves_of(self.foes)])
-        )
+        made = [*self.moves_of(self.party), *self.moves_of(self.foes)]
+        found = list(dict.fromkeys(made))
+        # The list grows as it is read, so a follow-up's own follow-ups are found too.
         for move in found:
             following = [self.every_move[name] for name in move.follow_ups]
             found += [each for each in following if each not in found]

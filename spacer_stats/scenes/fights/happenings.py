@@ -34,7 +34,7 @@ class Prepares:
 
 
 @dataclass(frozen=True)
-class Uses:
+class UseBegins:
     move: Move
     mover: Role
     target: Role

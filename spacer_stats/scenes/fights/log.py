@@ -22,7 +22,7 @@ from .happenings import (
     RoundBegins,
     Says,
     TurnBegins,
-    Uses,
+    UseBegins,
     Won,
 )
 
@@ -38,9 +38,9 @@ class Log:
         self.field = field
         self.names = field.names
         self.narration = narration
-        self._use: Uses | None = None
+        self._use: UseBegins | None = None
         # The use that a reaction has broken into.
-        self._hit: Uses | None = None
+        self._hit: UseBegins | None = None
         self._is_preparing = False
         # The line as it stood just after a hit, when its harm can still join on.
         self._after_a_hit = ""
@@ -55,7 +55,7 @@ class Log:
             case Prepares():
                 self.narration.tell_changes()
                 self._is_preparing = True
-            case Uses():
+            case UseBegins():
                 self._uses(event, run)
             case Showed(degree, total):
                 self._showed(degree, number_in(total.value(run)), run)
@@ -82,7 +82,7 @@ class Log:
             self.narration.meet(self.names, run)
         self.narration.begin(f"  Round {number}")
 
-    def _uses(self, use: Uses, run: Runs) -> None:
+    def _uses(self, use: UseBegins, run: Runs) -> None:
         # What the move's `do` has changed is told beside its name.
         costs = self.narration.take_changes() if self._is_preparing else []
         self._is_preparing = False
@@ -108,10 +108,11 @@ class Log:
     def _showed(self, degree: int, total: int, run: Runs) -> None:
         use = self._use
         assert use
-        mover, target = (who_in(each, run) for each in (use.mover, use.target))
+        mover = who_in(use.mover, run)
+        target = who_in(use.target, run)
         party = self.field.fight.party.places
         is_an_attack = use.move.can_hit and (mover in party) != (target in party)
-        result = (OF_AN_ATTACK if is_an_attack else OF_A_CHECK)[degree]
+        result = OF_AN_ATTACK[degree] if is_an_attack else OF_A_CHECK[degree]
         if not number_in(run[IS_ROLLED]):
             words = f"it {result} with no roll."
         elif use.move.table.resisted:

@@ -74,9 +74,8 @@ class Move(Rolled):
     def leads_to(self) -> list[str]:
         names = []
         for degree in EVERY_DEGREE:
-            names += [
-                self.proper(way.to, degree) for way in self.table.row(degree).next
-            ]
+            for way in self.table.row(degree).next:
+                names.append(self.proper(way.to, degree))
         return list(dict.fromkeys(names))
 
     @property
@@ -109,11 +108,8 @@ def _require_a_maker_for_each(file: SceneFile) -> None:
         for degree in EVERY_DEGREE:
             named.update(inputs.plain_name(way.to) for way in table.row(degree).next)
     for name, table in file.moves.items():
-        if (
-            not table.by
-            and not table.reacts_to
-            and inputs.plain_name(name) not in named
-        ):
+        is_a_follow_up = inputs.plain_name(name) in named
+        if not table.by and not table.reacts_to and not is_a_follow_up:
             raise SpacerError(
                 f'moves.{name}: nobody makes it. Add by = "everyone", or name it as a '
                 f'follow-up, as in success = {{ next = "{name}" }}. '

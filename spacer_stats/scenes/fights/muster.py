@@ -39,7 +39,7 @@ def room_wanted(stops: Iterable[Node]) -> Room:
     wanted: dict[tuple[str, str], int] = {}
     for node in stops:
         if isinstance(node, NoRoom):
-            key = node.where, node.kind
+            key = (node.where, node.kind)
             wanted[key] = max(wanted.get(key, 0), node.needed)
     return wanted
 
@@ -182,10 +182,8 @@ class Mustering:
         for column in names.starting:
             if column.who not in names.foes_places or column.name not in file.tracks:
                 continue
-            if (
-                stated(names.fighters[column.who], column.name, file.columns)
-                is not None
-            ):
+            own = stated(names.fighters[column.who], column.name, file.columns)
+            if own is not None:
                 continue
             key = f"tracks.{column.name}"
             start = names.formula(file.tracks[column.name], key, column.who)

@@ -18,7 +18,7 @@ from ..rolled import EVERY_DEGREE
 from ..terms import Lead, Participant
 from ..throws import Numbers, Throw, credited, is_critical
 from .field import Field
-from .happenings import Made, Prepares, Says, Uses
+from .happenings import Made, Prepares, Says, UseBegins
 from .moves import Move
 
 # A reaction's roll must leave the numbers of the hit as they are.
@@ -64,7 +64,7 @@ class MoveRoll:
         side = PARTY if mover.lead.holders == field.fight.party.places else FOES
         self.opening = [
             Note(Made(move.name, side)),
-            Tell(Uses(move, mover.lead, target)),
+            Tell(UseBegins(move, mover.lead, target)),
         ]
         self.inherited = inherited or {}
         self.numbers = OF_A_REACTION if move.is_a_reaction else OF_A_MOVE

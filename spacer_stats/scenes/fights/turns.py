@@ -10,6 +10,7 @@ from ...engines.program.nodes import (
     Cast,
     Change,
     Detail,
+    GoTo,
     Loop,
     Node,
     Note,
@@ -131,13 +132,20 @@ def _after_a_round(field: Field) -> Block:
 
 def _a_turn(field: Field, side: Side, fighter: Role) -> Block:
     names = field.names
-    while_out = when(names.is_there(side.mover), [field.go("moves", side, True, 0)])
+    if_standing = GoTo(_moves_label(field, side, is_out=False, place=0))
+    if_out = GoTo(_moves_label(field, side, is_out=True, place=0))
+    while_out = when(names.is_there(side.mover), [if_out])
     return [
         Cast(side.mover, Bound(fighter)),
         Change(reaction_of(side.mover), "=", ALWAYS),
         when(names.out(side.mover), [while_out, field.go("end of turn")]),
-        field.go("moves", side, False, 0),
+        if_standing,
     ]
+
+
+def _moves_label(field: Field, side: Side, is_out: bool, place: int) -> Label:
+    """`place` is how many of the free moves have had their chance."""
+    return field.label("moves", side, is_out, place)
 
 
 def _moving(field: Field, side: Side, is_out: bool) -> dict[Label, Block]:
@@ -151,19 +159,19 @@ def _moving(field: Field, side: Side, is_out: bool) -> dict[Label, Block]:
     end = field.go("end of turn")
     blocks: dict[Label, Block] = {}
     for place, move in enumerate(free):
-        following = field.go("moves", side, is_out, place + 1)
+        following = GoTo(_moves_label(field, side, is_out, place + 1))
         making = Making(Aim(field, side, move, is_out), following, end)
-        label = field.label("moves", side, is_out, place)
+        label = _moves_label(field, side, is_out, place)
         blocks[label] = [when(making.is_open, making.start), following]
         blocks |= making.blocks()
     others = [
-        Making(Aim(field, side, move, is_out), end, end)
+        Making(Aim(field, side, move, is_out), following=end, end_of_turn=end)
         for move in moves
         if not move.table.free
     ]
     for making in others:
         blocks |= making.blocks()
-    last = field.label("moves", side, is_out, len(free))
+    last = _moves_label(field, side, is_out, len(free))
     blocks[last] = [*_choosing(field, side, others), end]
     return blocks
 

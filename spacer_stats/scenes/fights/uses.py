@@ -10,7 +10,7 @@ from ...engines.program.expressions import Bound
 from ...engines.program.nodes import Block, Cast, Change, GoTo, Node, when
 from ...engines.runs import Role
 from ..names import Speaker
-from ..rolled import EVERY_DEGREE, PLAIN_FAILURE
+from ..rolled import EVERY_DEGREE, PLAIN_FAILURE, SUCCESSES
 from ..stage import Label, bound_ways
 from ..throws import by_degree_in, is_critical
 from .aims import Aim
@@ -60,7 +60,8 @@ class Uses:
         reacting = self.blocks.get(field.label("hit", self.first, use), [])
         earlier = changes_of([*paid, *rolling, *reacting])
         self.changes += earlier
-        for degree in EVERY_DEGREE if use.move.terms else [PLAIN_SUCCESS]:
+        degrees = EVERY_DEGREE if use.move.terms else [PLAIN_SUCCESS]
+        for degree in degrees:
             label = field.label("row", self.first, use, degree)
             self.blocks[label] = self._row(use, roll, degree, earlier)
         return rolling
@@ -76,10 +77,9 @@ class Uses:
             return by_degree
         label = self.field.label("hit", self.first, use)
         self.blocks[label] = [*offer, *by_degree_in(HIT, by_degree)]
-        return [
-            [Cast(HIT, Bound(degree)), GoTo(label)] if degree >= PLAIN_SUCCESS else way
-            for degree, way in enumerate(by_degree)
-        ]
+        for degree in SUCCESSES:
+            by_degree[degree] = [Cast(HIT, Bound(degree)), GoTo(label)]
+        return by_degree
 
     def _row(
         self, use: Use, roll: MoveRoll, degree: int, earlier: Sequence[Change]
@@ -116,7 +116,8 @@ class Uses:
         aim = earlier.aim
         if move.table.target:
             aim = Aim(self.field, self.side, move, self.first.is_mover_out)
-        use = Use(move, aim, bool(earlier.move.terms) or earlier.follows_a_roll)
+        follows_a_roll = bool(earlier.move.terms) or earlier.follows_a_roll
+        use = Use(move, aim, follows_a_roll)
         label = self.field.label("follow-up", self.first, use)
         if label not in self.blocks:
             self.blocks[label] = self._following_up(use)
