@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 
 from ...base import inputs, limits
 from ...base.errors import SpacerError, shown
-from ...base.words import setting_title, spoken
+from ...base.words import setting_title, spoken, value_words
 from ...rules.loading import written, written_key
 from ...rules.models import as_settings
-from ...scenes.overrides import is_for_rules
+from ...scenes.overrides import is_for_rules, parts_of_key
 
 # These name files, which a worker may not be able to read.
 OF_FILES = ("rules", "party", "bestiary", "extends")
+# A chart needs no finer place for a point than this share of its height.
+STEPS = 1000
 # A slider's place for a setting that has no one value, as where the file is silent.
 AS_WRITTEN = object()
 
@@ -28,7 +30,12 @@ class Slider(NamedTuple):
 
     @property
     def path(self) -> list[str]:
-        return [part.strip() for part in self.key.split(".")]
+        return parts_of_key(self.key)
+
+    @property
+    def has_only_numbers(self) -> bool:
+        # To isinstance, True and False are numbers too.
+        return all(type(each) is int for each in self.values)
 
     def with_a_place_for(self, now: object) -> "Slider":
         """A slider starts at the value that the files have `now`, so it needs that."""
@@ -36,10 +43,10 @@ class Slider(NamedTuple):
             return self._replace(values=[AS_WRITTEN, *self.values])
         if _label(now) in map(_label, self.values):
             return self
-        values = [now, *self.values]
-        if all(type(each) is int for each in values):
-            values.sort()
-        return self._replace(values=values)
+        longer = self._replace(values=[now, *self.values])
+        if longer.has_only_numbers:
+            return longer._replace(values=sorted(longer.values))
+        return longer
 
     def as_data(self, now: object) -> dict[str, Any]:
         *tables, last = map(written_key, self.path)
@@ -60,9 +67,7 @@ class Slider(NamedTuple):
 def _label(value: object) -> str:
     if value is AS_WRITTEN:
         return "as written"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return spoken(value) if isinstance(value, str) else written(value)
+    return spoken(value_words(value))
 
 
 def sliders_of(vary: object) -> list[Slider]:
