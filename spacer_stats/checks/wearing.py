@@ -61,7 +61,7 @@ class WearingRetries:
             _rules_of_wear(check.situation),
             tuple(sheet.numbers.items()),
             sheet.size,
-            sheet.conditions,
+            sheet.holding(check.is_assisted),
         )
 
     def __eq__(self, other: object) -> bool:
