@@ -1,6 +1,7 @@
 """Commands for scenes."""
 
 import json as json_format
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import typer
 import spacer_stats as ss
 
 from ..base.errors import SpacerError
-from ..rules.loading import combinations_of
+from ..rules.loading import combinations_of, leaves
 from . import options as o
 from .given import Given, grades_in, take_overrides, varied_in
 from .handouts import show_handout
@@ -149,11 +150,27 @@ def encounter_table(
 ) -> None:
     """A table for a rulebook: how many foes make an easy, a fair and a deadly fight."""
     loaded = take_scene(file, given)
+    to_find = varied_in([find])
     settings = varied_in(given.pop("vary", []))
+    _require_not_set(to_find, "--find", loaded)
+    _require_not_set(settings, "--vary", loaded)
     grades = grades_in(given.pop("success")) if "success" in given else None
     rows = len(combinations_of(settings)) if settings else 1
     with workers(jobs, rows) as executor:
         table = ss.encounter_table(
-            loaded, varied_in([find]), grades, settings, executor=executor, **given
+            loaded, to_find, grades, settings, executor=executor, **given
         )
     show_handout(table, out)
+
+
+def _require_not_set(keys: Iterable[str], option: str, scene: "ss.Scene") -> None:
+    """The values that are tried would replace the one that --set gave."""
+    from ..advice.encounters.keys import plain_key
+
+    fixed = [plain_key(".".join(path)) for path, _ in leaves(scene.recipe.overrides)]
+    for key in keys:
+        if plain_key(key) in fixed:
+            raise SpacerError(
+                f"{option} tries values of {key}, so --set cannot fix it too. "
+                "Leave one of them out."
+            )

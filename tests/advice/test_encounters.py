@@ -217,3 +217,38 @@ def test_each_fight_of_a_table_has_its_own_foes_and_its_own_way_to_end(tmp_path)
     assert "cellar include Rat (rats). Foes at yard include Dog (rats)." in text
     assert re.findall(r"At (\w+), to outlast", text) == ["cellar"]
     assert text.count("Any good ending counts as a success: won or fled.") == 1
+
+
+def test_a_counter_that_nothing_reads_is_refused(tmp_path):
+    scene = rats(4)
+    with pytest.raises(ss.SpacerError, match=r"Nothing in the scene reads counters\.Rats"):
+        ss.encounter_table(saved(tmp_path, scene), {"counters.Rats": range(4)})
+    scene["steps"]["cellar"]["next"] = "yard"
+    scene["steps"]["yard"] = {"fight": {"Rat": "rats"}, "rounds": 1, "next": "won", "otherwise": "lost"}
+    path, find = saved(tmp_path, scene), {"counters.rats": range(8)}
+    with pytest.raises(ss.SpacerError, match=r"Nothing in the fight at cellar reads counters\.rats"):
+        ss.encounter_table(path, find, None, {"only": ["yard", "cellar"]})
+    assert ss.encounter_table(path, find, {"fair": 0.5}, {"only": ["yard"]}, seed=1)["fair"][0] == "4"
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ("--set counters.rats=3", "--find tries values of counters.rats, so --set cannot fix it too."),
+        ("--set counters.Rats=3", "--find tries values of counters.rats"),
+        ("--set counters={rats=3}", "--find tries values of counters.rats"),
+        ("--set players=3 --vary players=1,2", "--vary tries values of players"),
+        ("--vary counters.Rats=1,2", "cannot be a setting too"),
+    ],
+)
+def test_the_command_drops_no_setting_in_silence(tmp_path, command, more, message):
+    code, _, errors = command(
+        f"encounter-table {saved(tmp_path, rats()).name} --find counters.rats=0-2 {more}"
+    )
+    assert code == 2 and message in errors
+
+
+def test_a_loaded_scenes_own_value_gives_way_however_it_is_spelt(tmp_path):
+    scene = ss.load_scene(saved(tmp_path, rats()), {"counters.Rats": 77})
+    table = ss.encounter_table(scene, {"counters.rats": range(8)}, {"fair": 0.5}, seed=1)
+    assert table["fair"][0] == "4" and "77" not in str(table)

@@ -24,6 +24,7 @@ from ...scenes.notes import notes_on
 from ...scenes.scene import Recipe, Scene
 from ...sweeps.notes import ending_at_once
 from ...sweeps.scenarios import CUT_OFF
+from .keys import counter_named
 from .search import Search
 
 # They put a chance within about a point.
@@ -174,11 +175,11 @@ def _counter_for(key: str, scene: Scene) -> str | None:
     table, *inner = (part.strip() for part in key.split("."))
     if table == "steps" and inner[1:2] == ["fight"]:
         return COUNT
-    if table != "counters":
+    counter = counter_named(key, scene)
+    if counter is None:
         return None
     # The party's tracks are worked out once, as the scene is read.
     for start in scene.file.tracks.values():
-        if plain_name(inner[0]) in names_in(read(start)):
+        if plain_name(counter) in names_in(read(start)):
             return None
-    by_plain = {plain_name(name): name for name in scene.file.counters}
-    return by_plain[plain_name(inner[0])]
+    return counter

@@ -30,6 +30,7 @@ from ...sweeps.handouts.table import handout_table, rules_in_words, settings_in_
 from ...sweeps.notes import Noted, notes_of_some, shared_notes
 from ...sweeps.scenes import without_overrides_of
 from ...sweeps.sweep import setting_column
+from .keys import plain_key, require_a_part
 from .row import USUAL_TRIALS, Asked, Row, row_of
 
 OF_EVERY_STEP = "The chance is that of the whole scene, with all of its steps."
@@ -80,13 +81,15 @@ def encounter_table(
     changes = [{}] if settings in (None, {}) else combinations_of(settings)
     _require_distinct(key, list(changes[0]), list(grades))
     loaded = load_scene(scene, rules=rules, party=party)
-    loaded = without_overrides_of([key, *changes[0]], loaded)
+    searched = {plain_key(each) for each in [key, *changes[0]]}
+    replaced = [each for each in loaded.recipe.overrides if plain_key(each) in searched]
+    loaded = without_overrides_of(replaced, loaded)
 
     # Every row is checked before any is played.
     variants = [probe(loaded, change | {key: values[-1]}) for change in changes]
     require_no_idle_setting(variants)
-    if any(each.plays_no_part(key) for each in variants):
-        raise SpacerError(f"{key} plays no part in the fight that `only` names.")
+    for variant in variants:
+        require_a_part(key, variant)
     if not any(variants[0].endings.values()):
         raise SpacerError(
             f"{loaded.path}: no ending has good = true, so nothing counts as a success."
@@ -240,7 +243,7 @@ def _manner(playing: dict[str, Any], has_workers: bool) -> Manner:
 
 
 def _require_distinct(key: str, varied: list[str], grades: list[str]) -> None:
-    if key in varied:
+    if plain_key(key) in map(plain_key, varied):
         raise SpacerError(f"{key} is to be found, so it cannot be a setting too.")
     for name in grades:
         if name in [*varied, NOTE, "metrics"]:
