@@ -191,7 +191,10 @@ def test_it_names_the_foes_that_no_heading_counts(tmp_path):
     cats = {"steps.cellar.fight.Cat": [1, 2]}
     table = ss.encounter_table(saved(tmp_path, scene), {"counters.rats": range(1, 4)}, {"easy": 0.99}, cats)
     text = " ".join(str(table).split())
-    assert "Foes at cellar include Rat (rats) and Dog (1). " in text and "whole scene" not in text
+    assert (
+        "Foes at cellar include Rat (the number in the table) and Dog (1). " in text
+        and "whole scene" not in text
+    )
     assert chance(1, 3) < 0.99 and '"Not even" means that the chance is lower at 1 too.' in text
 
 
@@ -214,7 +217,7 @@ def test_each_fight_of_a_table_has_its_own_foes_and_its_own_way_to_end(tmp_path)
     text = " ".join(
         str(ss.encounter_table(saved(tmp_path, scene), {"counters.rats": [6, 7]}, None, settings)).split()
     )
-    assert "cellar include Rat (rats). Foes at yard include Dog (rats)." in text
+    assert "Rat (the number in the table). Foes at yard include Dog (the number in the table)." in text
     assert re.findall(r"At (\w+), to outlast", text) == ["cellar"]
     assert text.count("Any good ending counts as a success: won or fled.") == 1
 
@@ -252,3 +255,44 @@ def test_a_loaded_scenes_own_value_gives_way_however_it_is_spelt(tmp_path):
     scene = ss.load_scene(saved(tmp_path, rats()), {"counters.Rats": 77})
     table = ss.encounter_table(scene, {"counters.rats": range(8)}, {"fair": 0.5}, seed=1)
     assert table["fair"][0] == "4" and "77" not in str(table)
+
+
+@pytest.mark.parametrize(
+    ("count", "words"),
+    [
+        ("rats - 1", "1 fewer than the number in the table"),
+        ("2 + rats", "2 more than the number in the table"),
+        ("rats * 2", "2 times the number in the table"),
+        ("dogs + 1", "3"),
+        ("dogs - 5", None),
+        ("cats", "the row's cats"),
+        ("noise + 1", "1, unless play changes that"),
+        ("9 - rats", "7 where the table says 2 and 4 where it says 5"),
+        ("min(rats, 1)", "1"),
+        ("rats + cats", "from 3 to 7, depending on the cell"),
+    ],
+)
+def test_a_count_of_foes_is_told_with_no_formula(tmp_path, count, words):
+    # The dogs wait in a yard that is won at once, so only the rats decide the cells.
+    scene = rats() | {"counters": {"rats": 1, "dogs": 2, "cats": 0, "noise": 0}}
+    scene["foes"]["Dog"] = {}
+    scene["steps"]["cellar"]["next"] = [{"when": "cats > 9", "to": "stairs"}, {"to": "won"}]
+    scene["steps"]["stairs"] = {"do": "noise += 1"}
+    scene["steps"]["yard"] = {"fight": {"Dog": count}, "rounds": 1, "next": "won", "otherwise": "won"}
+    scene["steps"] = {"hall": {"action": "cool", "difficulty": 9, "failure": {"do": "noise += 1"}}} | scene[
+        "steps"
+    ]
+    grades = {"easy": 0.9, "deadly": 0.15}
+    assert [highest(range(8), lambda count: chance(1, count), each) for each in grades.values()] == [2, 5]
+    table = ss.encounter_table(
+        saved(tmp_path, scene), {"counters.rats": range(7)}, grades, {"counters.cats": [1, 2]}, seed=1
+    )
+    told = re.search(r"Dog \((.*?)\)\.", " ".join(str(table).split()))
+    assert (told and told[1]) == words
+
+
+def test_counters_that_are_set_as_one_table_still_count(tmp_path):
+    scene = rats("rats + more") | {"counters": {"rats": 1, "more": 0}}
+    loaded = ss.load_scene(saved(tmp_path, scene), {"counters": {"more": 2}})
+    table = ss.encounter_table(loaded, {"counters.rats": range(6)}, {"fair": 0.4}, trials=2000, seed=1)
+    assert chance(1, 4) > 0.4 > chance(1, 5) and table["fair"][0] == "2"

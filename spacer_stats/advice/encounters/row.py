@@ -25,7 +25,7 @@ from ...scenes.scene import Recipe, Scene
 from ...sweeps.notes import ending_at_once
 from ...sweeps.scenarios import CUT_OFF
 from .keys import counter_named
-from .search import Search
+from .search import Answer, Search
 
 # They put a chance within about a point.
 USUAL_TRIALS = 6_000
@@ -48,7 +48,7 @@ class Asked(NamedTuple):
 
 
 class Row(NamedTuple):
-    cells: list[str]
+    cells: list[Answer]
     notes: list[str]
     is_exact: bool
 
@@ -65,7 +65,7 @@ def row_of(asked: Asked, recipe: Recipe) -> Row:
         *player.notes,
     ]
     is_exact = not any(each.trials for each in search.found.values())
-    return Row(list(map(str, answers)), list(dict.fromkeys(notes)), is_exact)
+    return Row(answers, list(dict.fromkeys(notes)), is_exact)
 
 
 class _Player:
@@ -121,15 +121,8 @@ class _Player:
     def _together(
         self, counter: str, values: Sequence[int], sampling: Sampling
     ) -> dict[int, Measured]:
-        change: dict[str, object] = {"counters": {counter: max(values)}}
-        if counter == COUNT:
-            change |= {self.key: COUNT}
         column = Column(counter)
-        recipe = self.scene.recipe
-        overrides = {
-            key: each for key, each in recipe.overrides.items() if key != self.key
-        }
-        scene = Scene(recipe._replace(overrides=overrides | change, varied=(column,)))
+        scene = self._with_a_varied(column, highest=max(values))
         while True:
             program = scene.script.program
             with blaming(scene.path):
@@ -142,6 +135,17 @@ class _Player:
                     value: self._read(value, stops[value], scene) for value in values
                 }
             scene = roomier
+
+    def _with_a_varied(self, counter: Column, highest: int) -> Scene:
+        recipe = self.scene.recipe
+        overrides = dict(recipe.overrides)
+        del overrides[self.key]
+        # Only a whole table may add a counter, and the designer may have given one too.
+        counters = overrides.get("counters", {})
+        overrides["counters"] = counters | {counter.name: highest}
+        if counter.name == COUNT:
+            overrides[self.key] = COUNT
+        return Scene(recipe._replace(overrides=overrides, varied=(counter,)))
 
     def _read(self, value: int, stops: Counter[Place], scene: Scene) -> Measured:
         nodes = scene.script.program.graph.nodes

@@ -28,21 +28,44 @@ class Answer(NamedTuple):
     close: list[int]
     falls_short: int | None
 
-    def __str__(self) -> str:
-        if self.sure is None and self.close:
-            return f"{self.close[-1]} at most" if self._is_bounded else "too close"
+    @property
+    def is_past_the_top(self) -> bool:
+        """Whether the answer may lie above every value."""
+        return self.sure is not None and self.falls_short is None
+
+    @property
+    def is_below_the_bottom(self) -> bool:
+        return self.sure is None and not self.close
+
+    @property
+    def is_too_close(self) -> bool:
+        return bool(self.close) and not self.is_past_the_top
+
+    @property
+    def values(self) -> list[int]:
+        """Those that its words speak of."""
+        if self.is_below_the_bottom:
+            assert self.falls_short is not None
+            return [self.falls_short]
         if self.sure is None:
+            return self.close
+        if self.is_past_the_top:
+            return [self.sure]
+        return [self.sure, *self.close]
+
+    def __str__(self) -> str:
+        if self.is_below_the_bottom:
             return f"not even {self.falls_short}"
-        if not self._is_bounded:
+        if self.is_past_the_top:
             return f"{self.sure} or more"
+        if self.sure is None:
+            if self.falls_short is None:
+                return "too close"
+            return f"{self.close[-1]} at most"
         if not self.close:
             return str(self.sure)
         between = "or" if len(self.close) == 1 else "to"
         return f"{self.sure} {between} {self.close[-1]}"
-
-    @property
-    def _is_bounded(self) -> bool:
-        return self.falls_short is not None
 
 
 class Search:

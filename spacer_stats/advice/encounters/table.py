@@ -22,7 +22,6 @@ from ...questions.play_scene import Manner
 from ...questions.table import NOTE, Table
 from ...rules import RulesLike
 from ...rules.loading import combinations_of
-from ...scenes.fights.muster import Muster
 from ...scenes.loading import PartyLike, load_scene, probe, require_no_idle_setting
 from ...scenes.scene import Scene
 from ...sweeps.handouts.handout import Heading, Layout
@@ -30,6 +29,7 @@ from ...sweeps.handouts.table import handout_table, rules_in_words, settings_in_
 from ...sweeps.notes import Noted, notes_of_some, shared_notes
 from ...sweeps.scenes import without_overrides_of
 from ...sweeps.sweep import setting_column
+from .foes import ShownRow, foes_in_words
 from .keys import plain_key, require_a_part
 from .row import USUAL_TRIALS, Asked, Row, row_of
 
@@ -102,9 +102,9 @@ def encounter_table(
     varied = {
         name: setting_column([each[name] for each in changes]) for name in changes[0]
     }
-    cells = {
-        name: [row.cells[place] for row in rows] for place, name in enumerate(grades)
-    }
+    cells = {}
+    for place, name in enumerate(grades):
+        cells[name] = [str(row.cells[place]) for row in rows]
     differing = [name for name in varied if len(set(varied[name])) > 1]
     chances = listed(_grade_words(name, each) for name, each in grades.items())
     sentences = [
@@ -116,10 +116,7 @@ def encounter_table(
         how.note,
         f"Rules: {rules_in_words(loaded.rules)}. {_method(rows, how)}",
     ]
-    # A count that the search moves has no one value to print.
-    by_fight = dict(zip((each.file.only for each in variants), changes, strict=True))
-    easiest = [probe(loaded, each | {key: values[0]}) for each in by_fight.values()]
-    foes = _other_foes([*variants, *easiest])
+    foes = foes_in_words(list(map(_shown_row, variants, rows)), key, differing)
     of_rules = loaded.overrides.of_rules  # the caption has these
     layout = Layout(
         title=_title(loaded),
@@ -130,6 +127,11 @@ def encounter_table(
         caption=" ".join(filter(None, sentences)),
     )
     return handout_table(layout, varied, cells)
+
+
+def _shown_row(scene: Scene, row: Row) -> ShownRow:
+    values = {value for cell in row.cells for value in cell.values}
+    return ShownRow(scene, sorted(values))
 
 
 def _title(scene: Scene) -> str:
@@ -162,25 +164,6 @@ def _subtitle(variants: list[Scene], foes: list[str], left_out: list[str]) -> st
         settings = {"only": scene.file.only} | settings
     sentences = [_party_words(variants), *settings_in_words(settings), *foes]
     return " ".join(f"{capitalised(each)}." for each in sentences if each)
-
-
-def _other_foes(variants: list[Scene]) -> list[str]:
-    """For each fight, the foes whose count is written the same in every cell."""
-    by_step: dict[str, list[Muster]] = {}
-    for scene in variants:
-        for step, fight in scene.script.fights.items():
-            by_step.setdefault(step, []).append(fight.muster)
-    sentences = []
-    for step, musters in by_step.items():
-        foes = []
-        for kind, count in musters[0].counts.items():
-            if count == "0" or any(each.counts.get(kind) != count for each in musters):
-                continue
-            words = {each.in_words(kind) for each in musters}
-            foes.append(words.pop() if len(words) == 1 else f"{kind} ({count})")
-        if foes:
-            sentences.append(f"foes at {spoken(step)} include {spoken(listed(foes))}")
-    return sentences
 
 
 def _what_counts(scene: Scene) -> list[str]:
@@ -253,27 +236,26 @@ def _require_distinct(key: str, varied: list[str], grades: list[str]) -> None:
 def _on_the_cells(rows: list[Row], values: list[int]) -> list[str]:
     """What each kind of cell means, if the table has any."""
     cells = [cell for row in rows for cell in row.cells]
-    past = [
-        cell for cell in cells if cell.endswith("or more") or cell.startswith("not")
-    ]
-    close = [cell for cell in cells if " " in cell and cell not in past]
+    close = [str(cell) for cell in cells if cell.is_too_close]
+    is_any_below = any(cell.is_below_the_bottom for cell in cells)
+    is_any_past = any(cell.is_past_the_top for cell in cells)
     sentences = []
     if close:
         # One example for each form, such as "4 or 5" and "2 at most".
         forms = {cell.strip("-0123456789"): f'"{cell}"' for cell in reversed(close)}
         examples = listed(reversed(forms.values()), "or")
         sentences.append(f"A cell such as {examples} is too close to call.")
-    if any(cell.startswith("not") for cell in past):
+    if is_any_below:
         sentences.append(
             f'"Not even" means that the chance is lower at {values[0]} too.'
         )
-    if any(cell.endswith("or more") for cell in past):
+    if is_any_past:
         sentences.append('"Or more" means that no number tried was surely too high.')
-    if past or values != list(range(values[0], values[-1] + 1)):
-        tried = f"{values[0]} to {values[-1]}"
-        if len(values) <= values[-1] - values[0]:
-            tried = first_few(values)
-        sentences.append(f"The search was among {tried}.")
+    has_gaps = len(values) <= values[-1] - values[0]
+    if has_gaps:
+        sentences.append(f"The search was among {first_few(values)}.")
+    elif is_any_below or is_any_past:
+        sentences.append(f"The search was among {values[0]} to {values[-1]}.")
     return sentences
 
 
