@@ -21,7 +21,7 @@ from .baseline import (
 )
 from .drift import Drift, count_of, drift_from
 from .results import BalanceCheck, Update, drift_case, target_case
-from .scenes import WatchedScene, play_watched
+from .scenes import WatchedScene, play_watched, rules_in_play
 from .suite import (
     AnyTarget,
     AnyWatch,
@@ -77,7 +77,13 @@ def check(suite: PathLike | Suite, rules: RulesLike = None) -> BalanceCheck:
     """
     suite, rules = suite_under(suite, rules)
     verdicts = [judge(name, target, suite, rules) for name, target in suite.targets]
-    return BalanceCheck(suite.path.name, rules, verdicts, _drift(suite, rules))
+    return BalanceCheck(
+        suite.path.name,
+        rules,
+        targets=verdicts,
+        drift=_drift(suite, rules),
+        played_under=rules_in_play(suite, rules),
+    )
 
 
 def update(suite: PathLike | Suite, rules: RulesLike = None) -> Update:

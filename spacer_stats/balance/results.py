@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from ..base.words import Readable, counted, markdown, markdown_table, printable
+from ..base.words import Readable, counted, listed, markdown, markdown_table, printable
 from ..checks.rulings import crit_reading, reading_words
 from ..rules import Rules
 from ..sweeps.scenarios import SHIFT_TITLES
@@ -77,9 +77,11 @@ class BalanceCheck(Readable):
 
     Attributes:
         suite: The name of the suite's file.
-        rules: The rules that were checked.
+        rules: The rules that were given, or else the suite's own.
         targets: A verdict on each target, with its `name`, `passed` and `misses`.
         drift: What has changed since the baseline.
+        played_under: A list of just those `rules`. If the suite has only scenes that
+            keep their own rules, it lists those instead.
 
     Example:
         >>> import spacer_stats as ss
@@ -92,6 +94,7 @@ class BalanceCheck(Readable):
     rules: Rules
     targets: list[Verdict]
     drift: Drift
+    played_under: list[Rules]
 
     @property
     def passed(self) -> bool:
@@ -117,10 +120,11 @@ class BalanceCheck(Readable):
         tally = f"{met} of {counted(len(self.targets), 'target')} met"
         if not self.drift.passed:
             tally += ", and the check against the saved odds (the baseline) failed"
-        return (
-            f"Balance check {outcome}: {self.suite} under {self.rules.name} "
-            f"(criticals: {reading_words(crit_reading(self.rules))}). {tally}."
+        rule_sets = listed(
+            f"{rules.name} (criticals: {reading_words(crit_reading(rules))})"
+            for rules in self.played_under
         )
+        return f"Balance check {outcome}: {self.suite} under {rule_sets}. {tally}."
 
     def lines(self) -> list[str]:
         """The summary that is printed, line by line."""

@@ -69,9 +69,20 @@ def is_of_the_game(scene: "Scene", suite: Suite, rules: Rules) -> bool:
     return are_one_game(scene.own_rules, suite.unchanged_rules or rules)
 
 
+def rules_in_play(suite: Suite, rules: Rules) -> list[Rules]:
+    """The suite's rules or, if nothing is played under those, its scenes' own."""
+    if not suite.has_only_scenes:
+        return [rules]
+    scenes = [scene_of(watch, suite, rules) for watch in suite.scene_entries]
+    if suite.names_rules and not all(scene.keeps_own_rules for scene in scenes):
+        return [rules]
+    by_name = {scene.rules.name: scene.rules for scene in scenes}
+    return list(by_name.values())
+
+
 def _require_no_second_sheet(scene: "Scene", suite: Suite) -> None:
     """In a suite of scenes alone, a character could only be meant for those."""
-    if not all(isinstance(each, SceneWatch) for each in suite.entries):
+    if not suite.has_only_scenes:
         return
     party = {inputs.plain_name(each.name): each for each in scene.party}
     for stated in suite.characters:

@@ -192,6 +192,14 @@ class Suite:
         return [*self.file.targets, *self.file.watch]
 
     @property
+    def scene_entries(self) -> list[SceneWatch]:
+        return [each for each in self.entries if isinstance(each, SceneWatch)]
+
+    @property
+    def has_only_scenes(self) -> bool:
+        return bool(self.entries) and len(self.scene_entries) == len(self.entries)
+
+    @property
     def baseline(self) -> Path:
         name = self.file.baseline or f"{self.path.stem}.baseline.csv"
         return self.path.parent / as_path(name, "The baseline")

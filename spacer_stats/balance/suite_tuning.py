@@ -55,10 +55,9 @@ def tune_suite(suite: Suite, rules: Rules, settings: Mapping[str, Any]) -> Table
 
 def _rules_to_tune(suite: Suite, rules: Rules) -> Rules:
     """A suite with no rules named, and only scenes of one game, is about that game."""
-    watches = [each for each in suite.entries if isinstance(each, SceneWatch)]
-    scenes = [scene_of(watch, suite, rules) for watch in watches]
-    if suite.names_rules or suite.rule_changes or len(scenes) < len(suite.entries):
+    if suite.names_rules or suite.rule_changes or not suite.has_only_scenes:
         return rules
+    scenes = [scene_of(watch, suite, rules) for watch in suite.scene_entries]
     first = scenes[0].own_rules
     if all(are_one_game(first, scene.own_rules) for scene in scenes):
         return first

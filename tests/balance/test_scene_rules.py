@@ -1,6 +1,7 @@
 """A suite's or a page's rules replace those that a scene states only if they are one game."""
 
 import pickle
+import re
 
 import pytest
 from pytest import approx
@@ -123,3 +124,19 @@ def test_the_watch_page_leaves_another_games_scene_its_rules(small, tmp_path):
     page.refresh()
     text = page.shown[1]
     assert "party succeeds 50%" in text and KEEPS in text and "this same scene" not in text
+
+
+@pytest.mark.parametrize(
+    ("suite", "names"),
+    [
+        (aim("listen"), ["srd5"]),
+        ('[[watch]]\nscene = "listen.toml"', ["srd5"]),
+        ('rules = "spacer"\n' + aim("listen"), ["srd5"]),
+        (aim("lift") + aim("listen") + aim("listen"), ["mine", "srd5"]),
+        ('rules = "spacer"\n' + aim("lift") + aim("listen"), ["spacer"]),
+        (aim("listen") + '[[watch]]\naction = "lift"\nscore = 10\ndifficulty = 9', ["spacer"]),
+    ],
+)
+def test_the_headline_names_no_rules_that_nothing_was_played_under(write, suite, names):
+    headline = check(write("suite.toml", suite)).headline
+    assert re.findall(r"(?:under|and) (\w+) \(criticals", headline) == names
