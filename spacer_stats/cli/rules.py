@@ -50,13 +50,26 @@ def check(**given: Any) -> None:
         problem = misspelt_loss(effect, rules)
         if problem:
             say(problem)
+    for slip in _slips_in_intended(rules):
+        say(slip)
     if not rules.parent:
         return
-    rows = [
-        [key, old, "->", new] for key, old, new in changed_settings(rules.parent, rules)
-    ]
+    changes = changed_settings(rules.parent, rules)
+    rows = [[key, old, "->", new] for key, old, new in changes]
     what = "these settings" if rows else "nothing"
     say("\n".join([f"It changes {what} from {rules.parent.name}.", *aligned(rows)]))
+
+
+def _slips_in_intended(rules: Rules) -> list[str]:
+    if not rules.intended:
+        return []
+    # The search is slow to load, and most rules intend nothing.
+    from ..advice.findings import heeded_findings
+
+    try:
+        return heeded_findings(rules).unmatched
+    except SpacerError as error:  # valid rules may be too large to search
+        return [f"The entries of intended could not be checked: {error}"]
 
 
 @app.command()

@@ -148,3 +148,11 @@ def test_a_stored_baseline_does_not_notice_it():
 def test_it_does_not_make_another_game():
     marked = ss.load_rules("spacer", {"intended": ["loophole"]})
     assert are_one_game(marked, ss.load_rules("spacer", {"modifiers.14": 9}))
+
+
+def test_rules_check_tells_of_an_entry_that_matches_nothing(house, write, command):
+    assert "In intended" not in command("rules check house.toml")[1]
+    write("slip.toml", 'extends = "tiny.toml"\nintended = ["crowd win", "crowds win: asistance"]')
+    code, out, _ = command("rules check slip.toml")
+    assert code == 0 and "\"crowd win\" names no kind of finding. Did you mean 'crowds win'?" in out
+    assert 'matches no finding. Did you mean "crowds win: assistance"?' in out
