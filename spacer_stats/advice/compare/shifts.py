@@ -32,6 +32,9 @@ class _Pair(NamedTuple):
     probe: Probe
     old: Lineup
     new: Lineup
+    # Each has one for each difficulty.
+    old_retries: list[AnyRetries]
+    new_retries: list[AnyRetries]
 
     @property
     def differs(self) -> bool:
@@ -40,7 +43,7 @@ class _Pair(NamedTuple):
         new = self.new.check.situation.action
         if old.frames != new.frames or old.effect_names != new.effect_names:
             return True
-        return self.old.retries != self.new.retries
+        return self.old_retries != self.new_retries
 
 
 def shifts_in(
@@ -55,15 +58,20 @@ def shifts_in(
     asker = _Asker(old, new, limits.HELPERS if most_helpers is None else most_helpers)
     moved = []
     asked = 0
+    settled = set()  # those that need not be asked again
     for probe in dict.fromkeys(probes.usual()):
         pair = asker.pair(probe)
-        if not pair:
-            continue
-        asked += len(probe.difficulties)
-        if pair.differs:
+        if pair:
+            asked += len(probe.difficulties)
+        if pair and pair.differs:
             moved += asker.shifts(pair)
+        else:
+            settled.add(probe)
     if not moved and old.settings() != new.settings():
-        moved = asker.first_shifts_among(probes.unusual())
+        unusual = dict.fromkeys(probes.unusual())
+        moved = asker.first_shifts_among(
+            each for each in unusual if each not in settled
+        )
     return moved, asked
 
 
@@ -76,14 +84,14 @@ class _Asker:
 
     def pair(self, probe: Probe) -> _Pair | None:
         """None unless both allow it. `changed_permissions` tells of the rest."""
+        if probe.helper_count > self.most_helpers:
+            return None
         try:
             old = next(probe.grid(self.old).lineups(self.old))
             new = next(probe.grid(self.new).lineups(self.new))
         except NotAllowedError:
             return None
-        if probe.helper_count > self.most_helpers:
-            return None
-        return _Pair(probe, old, new)
+        return _Pair(probe, old, new, old.retries, new.retries)
 
     def shifts(self, pair: _Pair) -> list[Shift]:
         watched = watched_metrics(pair.probe.action, self.old, self.new)
@@ -147,7 +155,7 @@ def _reshaped(pair: _Pair) -> Iterator[Shift]:
     old_names = pair.old.check.situation.action.effect_names
     new_names = pair.new.check.situation.action.effect_names
     for place in range(len(pair.probe.difficulties)):
-        if pair.old.retries[place].rows == pair.new.retries[place].rows:
+        if pair.old_retries[place].rows == pair.new_retries[place].rows:
             continue
         for name in old_names:
             if name not in new_names:
@@ -160,8 +168,8 @@ def _reshaped_effect(pair: _Pair, place: int, name: str) -> Shift | None:
     old_effect = pair.old.check.situation.action.effect_names.index(name)
     new_effect = pair.new.check.situation.action.effect_names.index(name)
     for tries, words in HORIZONS.items():
-        old = _at_least(pair.old.retries[place], old_effect, tries)
-        new = _at_least(pair.new.retries[place], new_effect, tries)
+        old = _at_least(pair.old_retries[place], old_effect, tries)
+        new = _at_least(pair.new_retries[place], new_effect, tries)
         length = max(len(old), len(new))
         old = np.pad(old, (0, length - len(old)))
         new = np.pad(new, (0, length - len(new)))
