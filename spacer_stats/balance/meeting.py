@@ -138,7 +138,7 @@ def met_together(meetings: list[Meeting]) -> list[Mend]:
             made = [mend.change for mend in mends]
             if meeting.demands.verdict(meeting.name, made).passed:
                 continue
-            mender = Mender(mends[-1].trial.rules)
+            mender = mends[-1].next_mender()
             meeting = Meeting(meeting.name, meeting.demands, mender, made)
         fitting = (each for each in meeting.mends if not overrules(each, mends))
         if mend := preferring_the_clean(fitting):

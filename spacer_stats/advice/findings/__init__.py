@@ -94,17 +94,37 @@ def scene_findings(
     return findings_table(heeded.unintended, about, search.habit.sampling)
 
 
+class RulesSearch:
+    """The findings of one rule set. Each kind is looked for once, when first asked."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self._by_kind: dict[str, list[Finding]] = {}
+
+    def of_kind(self, kind: str) -> list[Finding]:
+        if kind not in self._by_kind:
+            search = SEARCHES[kind]
+            self._by_kind[kind] = list(search(self.rules))
+        return self._by_kind[kind]
+
+    def everything(self) -> list[Finding]:
+        """The most serious first, with trouble that is too slight to list as well."""
+        found = []
+        for kind in SEARCHES:
+            found += self.of_kind(kind)
+        return by_severity(found)
+
+    def heeded(self) -> Heeded:
+        """All that it finds, parted by what these rules say is intended."""
+        return heed(self.rules.intended, self.everything(), SEARCHES)
+
+
 def search_rules(rules: Rules) -> list[Finding]:
-    """The most serious first, with trouble that is too slight to list as well."""
-    found: list[Finding] = []
-    for search in SEARCHES.values():
-        found += search(rules)
-    return by_severity(found)
+    return RulesSearch(rules).everything()
 
 
 def heeded_findings(rules: Rules) -> Heeded:
-    """All that the search finds, parted by what these rules say is intended."""
-    return heed(rules.intended, search_rules(rules), SEARCHES)
+    return RulesSearch(rules).heeded()
 
 
 def findings_table(

@@ -11,7 +11,7 @@ from ...chance.degrees import Floats
 from ...chance.metrics import ROUNDING
 from ...rules import Rules, load_rules
 from ...rules.loading import written
-from ..findings import SEARCHES, heeded_findings
+from ..findings import RulesSearch
 from ..findings.assistance import still_hurts
 from ..findings.evidence import Finding
 from . import actions, assistance, modifiers
@@ -39,6 +39,10 @@ def _listed(found: list[Finding]) -> list[Finding]:
     return [each for each in found if not each.is_slight]
 
 
+def _anything(_: Proposal) -> bool:
+    return True
+
+
 class ChangedRules:
     """What a change does is worked out when first asked, and once for all it mends."""
 
@@ -46,6 +50,7 @@ class ChangedRules:
         self.mender = mender
         self.change = change
         self.rules = load_rules(mender.rules, change.settings)
+        self.search = RulesSearch(self.rules)
 
     @cached_property
     def is_allowed(self) -> bool:
@@ -57,7 +62,7 @@ class ChangedRules:
 
     @cached_property
     def _findings(self) -> list[Finding]:
-        return _listed(heeded_findings(self.rules).unintended)
+        return _listed(self.search.heeded().unintended)
 
     @cached_property
     def brings(self) -> list[Finding]:
@@ -89,8 +94,7 @@ class ChangedRules:
 
     def left_of(self, finding: Finding) -> Finding | None:
         """What remains of a finding, however slight."""
-        search = SEARCHES[finding.kind]
-        for each in search(self.rules):
+        for each in self.search.of_kind(finding.kind):
             if each.key == finding.key:
                 return each
         return None
@@ -129,6 +133,10 @@ class Mend(NamedTuple):
         harm_alone = self.trial.mender.odds.largest_shift_alone(self.trial.shifts)
         return max(harm_alone, self.trial.harm_to_help) > cure + ROUNDING
 
+    def next_mender(self, allows: Callable[[Proposal], bool] = _anything) -> "Mender":
+        """For the rules with this mend made."""
+        return Mender(self.trial.rules, allows, self.trial.search)
+
     def is_same_as(self, other: "Mend") -> bool:
         """Two levers may arrive at the same rules."""
         unnamed = {"name": ""}
@@ -156,14 +164,20 @@ class Mend(NamedTuple):
 
 
 class Mender:
-    """`allows` says whether a change keeps whatever else must hold."""
+    """`allows` says whether a change keeps whatever else must hold.
+
+    `search` is one of these rules that has already begun.
+    """
 
     def __init__(
-        self, rules: Rules, allows: Callable[[Proposal], bool] = lambda _: True
+        self,
+        rules: Rules,
+        allows: Callable[[Proposal], bool] = _anything,
+        search: RulesSearch | None = None,
     ) -> None:
         self.rules = rules
         self.allows = allows
-        self.heeded = heeded_findings(rules)
+        self.heeded = (search or RulesSearch(rules)).heeded()
         self.findings = {each.key: each for each in _listed(self.heeded.unintended)}
         # The findings with a mend that `allows` ruled out.
         self.refused: set[tuple[str, str]] = set()

@@ -54,7 +54,7 @@ def together(
     def allows_one_more(change: Proposal) -> bool:
         return allows([*_changes(mends), change])
 
-    now = Mender(made[-1].trial.rules, allows_one_more) if made else first
+    now = made[-1].next_mender(allows_one_more) if made else first
     with tracked(list(now.findings), "Mending together") as keys:
         for key in keys:
             if key not in now.findings:
@@ -63,7 +63,7 @@ def together(
             fitting = (each for each in candidates if _fits(each, mends))
             if mend := preferring_the_clean(fitting):
                 mends.append(mend)
-                now = Mender(mend.trial.rules, allows_one_more)
+                now = mend.next_mender(allows_one_more)
 
     # A later mend, such as another mode of help, may leave an earlier one no work.
     for mend in mends[:-1]:
