@@ -62,8 +62,13 @@ def best_team(
             `statistic`, `opponent_statistic` and `helpers_roll`, as in `odds`.
 
     Returns:
-        A table with a row for each team, best first. Between equals the smaller team
-        wins. `cannot_help` names whoever was left out, and why.
+        A table with a row for each `primary` and each subset of the party as
+        `helpers`, best first. Between equals the smaller team wins. It has `success`,
+        `failure` and both criticals for the first try and, if `by` is played out, the
+        played-out figures too. `cannot_help` names whoever was left out, and why.
+
+        It is exact unless you give `trials` or `precision`. `plots.ranking(table)`
+        draws it.
 
     Example:
         >>> import spacer_stats as ss

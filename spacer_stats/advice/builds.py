@@ -41,13 +41,15 @@ def builds(
         weights: The checks that matter, and how much: {"lift": 2, "cool": 1}. A key
             may hold its own difficulty, as ("lift", 20). The checks of a plain list
             count equally, and by default every statistic does.
-        difficulty: For checks with none of their own. By default the usual one.
+        difficulty: For checks that have none in `weights`, and no difficulty or
+            opponent of their own in the rules. By default the usual one.
         level: The level that the characters have reached.
         rules: A rule set: its name, its file, or one from `load_rules`.
 
     Returns:
-        A table of scores, with each character's `rating`: their chance of success,
-        averaged over the checks in `weights`.
+        A table with a column for each statistic, and each character's `rating`: their
+        exact chance of success on a first try, averaged over the checks in `weights`.
+        `plots.ranking(table)` draws it.
 
     Example:
         >>> import spacer_stats as ss
@@ -140,8 +142,10 @@ def coverage(
         rules: A rule set: its name, its file, or one from `load_rules`.
 
     Returns:
-        A table with a row for each `check`, the party's weakest spot first.
-        `party_rating` is the average of the best chances, by their weights.
+        A table with a row for each `check`, the party's weakest spot first: who is
+        `best` at it, their exact `success` on a first try, and the check's `weight` as
+        a share. `cannot_act` says who may not try it, and why. `party_rating` is the
+        average of the best chances, by their weights. `plots.ranking(table)` draws it.
 
     Example:
         >>> import spacer_stats as ss
@@ -213,7 +217,8 @@ def level_path(
         rules: A rule set: its name, its file, or one from `load_rules`.
 
     Returns:
-        A table with a row for each `level`: its `raises`, the scores and the `rating`.
+        A table with a row for each `level`: its `raises`, the scores, and the `rating`
+        as in `builds`. `plots.curves(table, "level", metric="rating")` draws it.
 
     Example:
         >>> import spacer_stats as ss

@@ -59,8 +59,10 @@ def help_value(
             `statistic`, `opponent_statistic` and `helpers_roll`, as in `odds`.
 
     Returns:
-        A table of the chance `alone`, the chance `assisted`, and the `gain` from one
-        to the other. The gain is negative where the helper does harm.
+        A table with a row for each `helper_score` and `difficulty`: the chance
+        `alone`, the chance `assisted`, and the `gain` from one to the other. The gain
+        is negative where the helper does harm. The chances are exact, and for the
+        first try. `plots.heat_map(table)` draws it.
 
     Example:
         >>> import spacer_stats as ss
@@ -109,8 +111,9 @@ def together_or_apart(
             `statistic`, `opponent_statistic` and `helpers_roll`, as in `odds`.
 
     Returns:
-        A table with a row for each difficulty: the chance `alone`, `together` and
-        `apart`, and which of the last two is `better`.
+        A table with a row for each `difficulty`: the exact chance `alone`, `together`
+        and `apart`, and which of the last two is `better`.
+        `plots.curves(table, "difficulty", metric=["together", "apart"])` draws it.
 
     Example:
         >>> import spacer_stats as ss
@@ -170,10 +173,14 @@ def break_even(
             `statistic`, `opponent_statistic` and `helpers_roll`, as in `odds`.
 
     Returns:
-        A table with a row for each helper. The `verdict` says where they add, or cost,
-        a point or more (as from 50% to 51%). `break_even` is the difficulty where harm
-        gives way to their best gain. It is missing if they never add a point, or do no
-        harm below that gain.
+        A table with a row for each `helper_score`. The `verdict` gives the
+        difficulties where they add, or cost, a point or more (as from 50% to 51%).
+        `break_even` is the difficulty where harm, however small, gives way to their
+        best gain. It is missing if they never add a point, or do no harm below that
+        gain. `worst_loss` and `best_gain` are the most that they move the chance.
+
+        It is exact, and for the first try.
+        `plots.curves(table, "helper_score", metric="break_even")` draws it.
 
     Example:
         >>> import spacer_stats as ss

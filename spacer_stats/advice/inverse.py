@@ -51,13 +51,15 @@ def difficulty_for(
         who: The primary: a score or a `Character`.
         success: The chance that you want, as 0.65 or "65%".
         helpers: A score or a `Character` for each helper.
-        play_out: Count a success on any try, and not only on the first.
+        play_out: Count a success on any of up to 1,000 tries, and not only on the
+            first.
         rules: A rule set: its name, its file, or one from `load_rules`.
         **options: `bonus`, `advantage`, `disadvantage`, `conditions`, `size`,
             `statistic`, `opponent_statistic` and `helpers_roll`, as in `odds`.
 
     Returns:
-        The difficulty. If there is no highest one, a `SpacerError` says why.
+        The difficulty, from exact chances. If there is no highest one, a `SpacerError`
+        says why.
 
     Example:
         >>> import spacer_stats as ss
@@ -94,13 +96,15 @@ def score_for(
         difficulty: A number or a name, unless the action has its own.
         helpers: A score or a `Character` for each helper.
         opponent: A score or a `Character` to roll against, in place of a difficulty.
-        play_out: Count a success on any try, and not only on the first.
+        play_out: Count a success on any of up to 1,000 tries, and not only on the
+            first.
         rules: A rule set: its name, its file, or one from `load_rules`.
         **options: `bonus`, `advantage`, `disadvantage`, `conditions`, `size`,
             `statistic`, `opponent_statistic` and `helpers_roll`, as in `odds`.
 
     Returns:
-        The score. If none is good enough, a `SpacerError` says how near the best is.
+        The score, from exact chances. If none is good enough, a `SpacerError` says how
+        near the best is.
 
     Example:
         >>> import spacer_stats as ss
@@ -144,14 +148,16 @@ def ladder(
         score: One score or several. By default, each at which the modifier changes.
         success: One wanted chance or several. By default seven, from 95% to 5%.
         helpers: A score or a `Character` for each helper.
-        play_out: Count a success on any try, and not only on the first.
+        play_out: Count a success on any of up to 1,000 tries, and not only on the
+            first.
         rules: A rule set: its name, its file, or one from `load_rules`.
         **options: `bonus`, `advantage`, `disadvantage`, `conditions`, `size`,
             `statistic`, `opponent_statistic` and `helpers_roll`, as in `odds`.
 
     Returns:
-        A table of the highest `difficulty` that leaves each score each `wanted` chance,
-        and the true `success` there. Both are missing where there is no highest one.
+        A table with a row for each `score` and `wanted` chance: the `difficulty` that
+        `difficulty_for` gives, and the true `success` there. Both are missing where
+        there is no highest difficulty. `plots.ladder(table)` draws it.
 
     Example:
         >>> import spacer_stats as ss

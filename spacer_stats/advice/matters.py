@@ -49,8 +49,12 @@ def what_matters(
             and `exact`, as in `play_scene`. `trials` is the most that one change gets.
 
     Returns:
-        A table with a row for each `change`, the largest `gain` or loss first. Give a
-        row's `settings` to `load_scene` to make that change. Sampled, those that
+        A table with a row for each `change`, the largest `gain` or loss first, and the
+        scene's `success` with that change. Give a row's `settings` to `load_scene` to
+        make it. `plots.what_matters(table)` draws it.
+
+        It is exact unless you give `trials` or `precision`, or the scene is too large.
+        Sampled, each gain lies between `gain_low` and `gain_high`, and those that
         `could_be_luck` come last, in no order.
 
     Example:

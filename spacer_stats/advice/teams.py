@@ -62,7 +62,12 @@ def all_teams(
             `statistic`, `opponent_statistic` and `helpers_roll`, as in `odds`.
 
     Returns:
-        A table with a row for each primary, team and difficulty.
+        A table with a row for each primary's `score`, mix of `helpers` and
+        `difficulty`. It has `success`, `failure`, `critical_success` and
+        `critical_failure`, for the first try.
+
+        It is exact unless you give `trials` or `precision`. `plots.teams(table)`
+        draws it.
 
     Example:
         >>> import spacer_stats as ss

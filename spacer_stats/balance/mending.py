@@ -206,6 +206,8 @@ def mend(
 ) -> Table:
     """For each of a rule set's `findings`, the changes that remove it.
 
+    With a suite, it also finds the changes that meet each target that is missed.
+
     Args:
         rules: A shipped rule set's name, a rules file, or loaded `Rules`. By default
             the suite's rules, or else the default rule set.
@@ -215,9 +217,14 @@ def mend(
             together.
 
     Returns:
-        A table with a row for each mend, and each finding's best first. `change`
-        says it in words, `settings` gives it as overrides for `load_rules`, and
-        `disturbance` is how far it moves the everyday chances, on average.
+        A table with a row for each mend, and each finding's best first. `severity`,
+        `kind` and `subject` name the finding. `change` says the mend in words, and
+        `settings` gives it as overrides for `load_rules`. `disturbance` is how far it
+        moves the everyday chances on average, and `largest_shift` at most.
+
+        `brings` and `worsens` tell what it does to other findings, and `leaves` what
+        remains of this one. A `last_resort` is drastic, as when it switches a feature
+        off. The `note` names whatever has no mend.
 
     Example:
         >>> import spacer_stats as ss

@@ -74,8 +74,10 @@ class BalanceCheck(Readable):
     """What a balance check found. Get one from `check`, and print it for a summary.
 
     It is true only if it passed, so `assert check(...)` cannot pass by accident.
+    `to_markdown()` and `to_junit()` give it in forms for CI.
 
     Attributes:
+        passed: Whether every target is met, and nothing has drifted.
         suite: The name of the suite's file.
         rules: The rules that were given, or else the suite's own.
         targets: A verdict on each target, with its `name`, `passed` and `misses`.

@@ -36,12 +36,12 @@ def tune(
     Returns:
         A table with a row for each combination of the settings.
 
-        For a suite, those that meet every target come first, in order of
-        `disturbance`: the average change in the chances of all its scenarios. The
-        others follow, the nearest first, with what each `misses`.
+        For a suite, each row says whether it `meets_targets`. Those that do come first,
+        in order of `disturbance`: the average change in the chances of all its
+        scenarios. The others follow, the nearest first, with what each `misses`.
 
-        For a scene, the nearest to `success` come first, with how far each is
-        `off_by`.
+        For a scene, it is the table of `sweep_scene`. The nearest to `success` come
+        first, with how far each is `off_by`.
 
     Example:
         >>> import spacer_stats as ss

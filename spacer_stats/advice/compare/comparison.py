@@ -63,7 +63,9 @@ def compare(
         threads: How many cores may roll.
 
     Returns:
-        A `Comparison`. Print it for a summary.
+        A `Comparison`, with the tables `changes`, `settings`, `permissions`, `shifts`
+        and `findings`. Print it for a summary. `plots.comparison(result)` draws its
+        largest shifts, where better for the players goes right.
 
     Example:
         >>> import spacer_stats as ss
@@ -88,12 +90,14 @@ class Comparison(Readable):
 
     Attributes:
         old, new: The two rule sets.
-        changes: A table of what changed, in words.
-        settings: A table of the settings that differ.
-        permissions: A table of the changes in who may act, and what may be built.
-        shifts: A table of every figure that moved, the largest shift first.
-        findings: A table of the findings that appear, worsen, ease or vanish. One that
-            the new rules call `intended` is listed only if it eases or vanishes.
+        changes: A table of each rule that differs, in words: `what`, `was` and `now`.
+        settings: A table of each `setting` that differs, `old` and `new`.
+        permissions: A table of each `change` in who may act, and what may be built.
+        shifts: A table of every figure that moved, the largest shift first: its
+            `scenario` and `metric`, its `old` and `new` value, and the `change`.
+        findings: A table of each `finding` whose `status` is "appears", "worsens",
+            "eases" or "vanishes". One that the new rules call `intended` is listed
+            only if it eases or vanishes.
         questions: How many questions were put to both.
         scene: If one was given, `scene.table` has its figures under both.
 

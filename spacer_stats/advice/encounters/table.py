@@ -53,7 +53,8 @@ def encounter_table(
     Args:
         scene: The scene's file, or a `Scene` from `load_scene`.
         find: One dotted key that makes the scene harder as it rises, and the whole
-            numbers to search among, such as {"counters.raiders": range(16)}.
+            numbers to search among, such as {"counters.raiders": range(16)}. A counter
+            that nothing reads is refused.
         success: A name and a chance for each column. By default easy is 95%, fair 80%
             and deadly 50%.
         settings: The values to try for other keys, such as {"players": range(3, 7)}.
@@ -65,8 +66,9 @@ def encounter_table(
             `exact`, as in `play_scene`. `trials` is for each close call.
 
     Returns:
-        A table of text. A cell has the highest value that leaves at least its chance.
-        "4 or 5" is too close to call. "9 or more" and "not even 1" are past the range.
+        A table with a column for each of the `settings`, and one of text for each
+        chance. A cell has the highest value that leaves at least that chance. "4 or 5"
+        is too close to call. "9 or more" and "not even 1" are past the range.
 
     Example:
         >>> import spacer_stats as ss

@@ -47,9 +47,11 @@ def findings(
             `seed`, `threads` and `exact`, as in `play_scene`.
 
     Returns:
-        A table with a row for each `finding`, the most serious first. `size` is the
-        chance that is at stake. Those that the rules or the scene call `intended` are
-        left out, and named in the `note`.
+        A table with a row for each problem, the most serious first: its `severity`
+        (high, medium or low), `kind` and `subject`, and the `finding` in a sentence.
+        `size` is the chance that is at stake. Those that the rules or the scene call
+        `intended` are left out, and named in the `note`. `plots.findings(table)`
+        draws it.
 
     Example:
         >>> import spacer_stats as ss
