@@ -103,7 +103,7 @@ def update(suite: PathLike | Suite, rules: RulesLike = None) -> Update:
         ... watched figures, and none has moved.
     """
     suite, rules = suite_under(suite, rules)
-    now = watched(suite, rules)
+    now = watched(suite.watches, suite, rules)
     problems = _emptiness(suite)
     if problems:
         raise SpacerError(f"{suite.path}: {problems[0]}")
@@ -137,17 +137,14 @@ def _what_an_update_changes(
 
 
 def watched(
-    suite: Suite, rules: Rules, entries: Iterable[AnyWatch] | None = None
+    entries: Iterable[tuple[str, AnyWatch]], suite: Suite, rules: Rules
 ) -> Watched:
-    """The figures of what a suite watches, or else of these entries."""
-    if entries is None:
-        entries = suite.file.watch
+    """The figures of some of a suite's entries, each given after its name."""
     found: Figures = {}
     scenes = []
-    for place, watch in enumerate(entries, start=1):
+    for name, watch in entries:
         if watch.is_empty:
             continue
-        name = watch.name or f"watch[{place}]"
         with blaming(f"{suite.path}: {name}"):
             if isinstance(watch, SceneWatch):
                 scene = WatchedScene(watch, play_watched(watch, suite, rules))
@@ -202,7 +199,7 @@ def _emptiness(suite: Suite) -> list[str]:
 
 
 def _drift(suite: Suite, rules: Rules) -> Drift:
-    now = watched(suite, rules)
+    now = watched(suite.watches, suite, rules)
     if suite.baseline.exists():
         drift = _drift_from_baseline(suite, rules, now)
     else:

@@ -211,6 +211,13 @@ class Suite:
             for place, each in enumerate(self.file.targets, start=1)
         ]
 
+    @property
+    def watches(self) -> list[tuple[str, AnyWatch]]:
+        return [
+            (each.name or f"watch[{place}]", each)
+            for place, each in enumerate(self.file.watch, start=1)
+        ]
+
     def rules(self, instead: RulesLike = None) -> Rules:
         if instead is None:
             with blaming(f"{self.path}: rules"):

@@ -66,12 +66,12 @@ def _rules_to_tune(suite: Suite, rules: Rules) -> Rules:
 
 def _chances(suite: Suite, rules: Rules) -> Figures:
     """Those of every scenario that the suite watches or has a target on."""
-    entries = [*suite.file.watch, *suite.file.targets]
-    scenes = [each for each in entries if isinstance(each, SceneWatch)]
-    found = watched(suite, rules, scenes).figures
-    for place, entry in enumerate(entries, start=1):
+    entries = [*suite.watches, *suite.targets]
+    scenes = [(name, each) for name, each in entries if isinstance(each, SceneWatch)]
+    found = watched(scenes, suite, rules).figures
+    for name, entry in entries:
         if isinstance(entry, Watch) and not entry.is_empty:
-            with blaming(f"{suite.path}: {entry.name or f'watch[{place}]'}"):
+            with blaming(f"{suite.path}: {name}"):
                 found |= _figures_as_asked(entry, suite, rules)
     return chances_in(found, rules)
 

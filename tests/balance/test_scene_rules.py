@@ -140,3 +140,10 @@ def test_the_watch_page_leaves_another_games_scene_its_rules(small, tmp_path):
 def test_the_headline_names_no_rules_that_nothing_was_played_under(write, suite, names):
     headline = check(write("suite.toml", suite)).headline
     assert re.findall(r"(?:under|and) (\w+) \(criticals", headline) == names
+
+
+def test_tune_blames_a_faulty_target_by_its_own_name(write):
+    faulty = '[[targets]]\naction = "lfit"\nat_least = 0.5\n'
+    watch = '[[watch]]\naction = "lift"\nscore = 10\ndifficulty = 9\n'
+    with pytest.raises(ss.SpacerError, match=r"suite\.toml: target 1: "):
+        ss.tune(write("suite.toml", faulty + watch), {"base_die": ["d20", "d40"]})
