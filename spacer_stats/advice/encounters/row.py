@@ -39,11 +39,11 @@ COUNT = "count_to_find"
 
 
 class Asked(NamedTuple):
-    """The `values` of the `key` to search among, in order, and each chance `wanted`."""
+    """The `values` of the `key` to search among, in order, and the chances."""
 
     key: str
     values: list[int]
-    wanted: list[float]
+    grades: dict[str, float]
     how: Manner
 
 
@@ -58,7 +58,7 @@ def row_of(asked: Asked, recipe: Recipe) -> Row:
     player = _Player(asked, Scene(recipe))
     at_once = MOST_AT_ONCE if player.counter else 1
     search = Search(asked.key, asked.values, player.measure, at_once)
-    answers = search.answers(asked.wanted)
+    answers = search.answers(asked.grades.values())
     notes = [
         *notes_on(player.scene.script),
         *player.scene.notes_on_sheets,

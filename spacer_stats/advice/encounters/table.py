@@ -8,15 +8,6 @@ from typing import Any
 from ...base import inputs, limits
 from ...base.errors import SpacerError, shown
 from ...base.files import PathLike
-from ...base.words import (
-    capitalised,
-    counted,
-    first_few,
-    listed,
-    percent,
-    setting_title,
-    spoken,
-)
 from ...base.workers import farmed_out
 from ...questions.play_scene import Manner
 from ...questions.table import NOTE, Table
@@ -24,16 +15,13 @@ from ...rules import RulesLike
 from ...rules.loading import combinations_of
 from ...scenes.loading import PartyLike, load_scene, probe, require_no_idle_setting
 from ...scenes.scene import Scene
-from ...sweeps.handouts.handout import Heading, Layout
-from ...sweeps.handouts.table import handout_table, rules_in_words, settings_in_words
-from ...sweeps.notes import Noted, notes_of_some, shared_notes
+from ...sweeps.handouts.table import handout_table
 from ...sweeps.scenes import without_overrides_of
 from ...sweeps.sweep import setting_column
-from .foes import ShownRow, foes_in_words
 from .keys import plain_key, require_a_part
-from .row import USUAL_TRIALS, Asked, Row, row_of
+from .row import USUAL_TRIALS, Asked, row_of
+from .wording import Searched, layout_of
 
-OF_EVERY_STEP = "The chance is that of the whole scene, with all of its steps."
 USUAL_GRADES = {"easy": 0.95, "fair": 0.8, "deadly": 0.5}
 
 
@@ -83,20 +71,13 @@ def encounter_table(
     changes = [{}] if settings in (None, {}) else combinations_of(settings)
     _require_distinct(key, list(changes[0]), list(grades))
     loaded = load_scene(scene, rules=rules, party=party)
-    searched = {plain_key(each) for each in [key, *changes[0]]}
-    replaced = [each for each in loaded.recipe.overrides if plain_key(each) in searched]
-    loaded = without_overrides_of(replaced, loaded)
+    loaded = _without_own_values([key, *changes[0]], loaded)
 
     # Every row is checked before any is played.
     variants = [probe(loaded, change | {key: values[-1]}) for change in changes]
-    require_no_idle_setting(variants)
-    for variant in variants:
-        require_a_part(key, variant)
-    if not any(variants[0].endings.values()):
-        raise SpacerError(
-            f"{loaded.path}: no ending has good = true, so nothing counts as a success."
-        )
-    work = partial(row_of, Asked(key, values, list(grades.values()), how))
+    _require_playable(variants, key)
+    asked = Asked(key, values, grades, how)
+    work = partial(row_of, asked)
     recipes = [each.portable for each in variants]
     with farmed_out(work, recipes, executor, "Searching") as results:
         rows = [wait_for_row() for _, wait_for_row in results]
@@ -108,90 +89,26 @@ def encounter_table(
     for place, name in enumerate(grades):
         cells[name] = [str(row.cells[place]) for row in rows]
     differing = [name for name in varied if len(set(varied[name])) > 1]
-    chances = listed(_grade_words(name, each) for name, each in grades.items())
-    sentences = [
-        "Each cell is the highest number that leaves the party at least this chance: "
-        f"{chances}.",
-        *dict.fromkeys(line for each in variants for line in _what_counts(each)),
-        *_on_the_cells(rows, values),
-        *_notes(changes, differing, rows),
-        how.note,
-        f"Rules: {rules_in_words(loaded.rules)}. {_method(rows, how)}",
-    ]
-    foes = foes_in_words(list(map(_shown_row, variants, rows)), key, differing)
-    of_rules = loaded.overrides.of_rules  # the caption has these
-    layout = Layout(
-        title=_title(loaded),
-        subtitle=_subtitle(variants, foes, left_out=[key, *differing, *of_rules]),
-        side={name: setting_title(name) for name in differing},
-        across=setting_title(key),
-        top={name: _heading(name, chance) for name, chance in grades.items()},
-        caption=" ".join(filter(None, sentences)),
-    )
-    return handout_table(layout, varied, cells)
+    searched = Searched(loaded, changes, variants, rows, differing)
+    return handout_table(layout_of(searched, asked), varied, cells)
 
 
-def _shown_row(scene: Scene, row: Row) -> ShownRow:
-    values = {value for cell in row.cells for value in cell.values}
-    return ShownRow(scene, sorted(values))
+def _without_own_values(keys: list[str], scene: Scene) -> Scene:
+    """The table's values replace any that a loaded scene has, however it spelt them."""
+    plain = {plain_key(each) for each in keys}
+    replaced = [each for each in scene.recipe.overrides if plain_key(each) in plain]
+    return without_overrides_of(replaced, scene)
 
 
-def _title(scene: Scene) -> str:
-    name = scene.file.name.strip() or scene.path.stem
-    return f"{capitalised(spoken(name))}: encounter table"
-
-
-def _grade_words(grade: str, chance: float) -> str:
-    if grade == percent(chance):
-        return grade
-    return f"{spoken(grade)} {percent(chance)}"
-
-
-def _heading(grade: str, chance: float) -> Heading:
-    if grade == percent(chance):
-        return Heading(grade)
-    return Heading(capitalised(spoken(grade)), below=percent(chance))
-
-
-def _subtitle(variants: list[Scene], foes: list[str], left_out: list[str]) -> str:
-    """Who plays, and the settings that are the same in every row."""
-    scene = variants[0]
-    settings = {
-        name: value
-        for name, value in scene.recipe.overrides.items()
-        if name not in left_out
-    }
-    settings.pop("only", None)
-    if scene.file.only and "only" not in left_out:
-        settings = {"only": scene.file.only} | settings
-    sentences = [_party_words(variants), *settings_in_words(settings), *foes]
-    return " ".join(f"{capitalised(each)}." for each in sentences if each)
-
-
-def _what_counts(scene: Scene) -> list[str]:
-    """What a reader would not guess of the chance."""
-    only = scene.file.only
-    if not only:
-        return [OF_EVERY_STEP] if len(scene.script.steps) > 1 else []
-    sentences = []
-    has_a_limit = scene.file.steps[only].rounds is not None
-    ways = scene.script.stages[only].otherwise
-    if has_a_limit and not any(scene.endings.get(way.to) for way in ways):
-        sentences.append(f"At {spoken(only)}, to outlast the rounds counts as a loss.")
-    good = [spoken(name) for name, is_good in scene.endings.items() if is_good]
-    if len(good) > 1:
-        sentences.append(f"Any good ending counts as a success: {listed(good, 'or')}.")
-    return sentences
-
-
-def _party_words(variants: list[Scene]) -> str:
-    parties = [[each.name for each in scene.party] for scene in variants]
-    largest = max(parties, key=len)
-    if not largest or any(each != largest[: len(each)] for each in parties):
-        return ""
-    if all(each == largest for each in parties):
-        return f"for {listed(largest)}"
-    return f"the party is taken, in this order, from {listed(largest)}"
+def _require_playable(variants: list[Scene], key: str) -> None:
+    require_no_idle_setting(variants)
+    for variant in variants:
+        require_a_part(key, variant)
+    first = variants[0]
+    if not any(first.endings.values()):
+        raise SpacerError(
+            f"{first.path}: no ending has good = true, so nothing counts as a success."
+        )
 
 
 def _to_find(find: object) -> tuple[str, list[int]]:
@@ -233,48 +150,3 @@ def _require_distinct(key: str, varied: list[str], grades: list[str]) -> None:
     for name in grades:
         if name in [*varied, NOTE, "metrics"]:
             raise SpacerError(f"The table has a column {name!r} already. Rename it.")
-
-
-def _on_the_cells(rows: list[Row], values: list[int]) -> list[str]:
-    """What each kind of cell means, if the table has any."""
-    cells = [cell for row in rows for cell in row.cells]
-    close = [str(cell) for cell in cells if cell.is_too_close]
-    is_any_below = any(cell.is_below_the_bottom for cell in cells)
-    is_any_past = any(cell.is_past_the_top for cell in cells)
-    sentences = []
-    if close:
-        # One example for each form, such as "4 or 5" and "2 at most".
-        forms = {cell.strip("-0123456789"): f'"{cell}"' for cell in reversed(close)}
-        examples = listed(reversed(forms.values()), "or")
-        sentences.append(f"A cell such as {examples} is too close to call.")
-    if is_any_below:
-        sentences.append(
-            f'"Not even" means that the chance is lower at {values[0]} too.'
-        )
-    if is_any_past:
-        sentences.append('"Or more" means that no number tried was surely too high.')
-    has_gaps = len(values) <= values[-1] - values[0]
-    if has_gaps:
-        sentences.append(f"The search was among {first_few(values)}.")
-    elif is_any_below or is_any_past:
-        sentences.append(f"The search was among {values[0]} to {values[-1]}.")
-    return sentences
-
-
-def _notes(
-    changes: list[dict[str, Any]], differing: list[str], rows: list[Row]
-) -> list[str]:
-    noted = []
-    for change, row in zip(changes, rows, strict=True):
-        label = ", ".join(settings_in_words({name: change[name] for name in differing}))
-        noted.append(Noted(f"({label})", row.notes))
-    shared = shared_notes(noted)
-    return [*shared, *notes_of_some(noted, shared, has_a_column=False)]
-
-
-def _method(rows: list[Row], how: Manner) -> str:
-    sampling = how.sampling or how.fallback
-    if not sampling or all(row.is_exact for row in rows):
-        return "Exact."
-    trials = counted(sampling.trials, "trial")
-    return f"A close call has {trials}, seed {sampling.seed}."
