@@ -40,12 +40,14 @@ def weighed(
             return tried, refused
         advance(1)
         doubtful = [each.nudge for each in tried if _is_in_doubt(each, tried, before)]
-        again, late = _tried(before, doubtful, how._replace(sampling=later))
+        again, refused_later = _tried(before, doubtful, how._replace(sampling=later))
     more = {each.nudge.words: each.success for each in again}
-    kept = [each for each in tried if each.nudge not in late]
-    return [
-        _with_more(each, more.get(each.nudge.words)) for each in kept
-    ], refused + late
+    kept = [
+        _with_more(each, more.get(each.nudge.words))
+        for each in tried
+        if each.nudge not in refused_later
+    ]
+    return kept, refused + refused_later
 
 
 def _in_two_parts(sampling: Sampling) -> tuple[Sampling, Sampling | None]:

@@ -32,11 +32,14 @@ class Demands:
             name: judge(name, target, suite, rules)
             for name, target in self.targets.items()
         }
-        self._changed = {"[]": (suite, rules)}
-        self._verdicts = {(name, "[]"): each for name, each in self.at_first.items()}
+        unchanged = _as_text(())
+        self._changed = {unchanged: (suite, rules)}
+        self._verdicts = {
+            (name, unchanged): each for name, each in self.at_first.items()
+        }
 
     def verdict(self, name: str, changes: Sequence[Proposal] = ()) -> Verdict:
-        text = written([change.settings for change in changes])
+        text = _as_text(changes)
         if (name, text) not in self._verdicts:
             try:
                 if text not in self._changed:
@@ -77,6 +80,11 @@ class Demands:
         if isinstance(target, SceneTarget):
             return _reach_of_scene(target, self.suite, self.rules)
         return _reach_of_grid(target, self.suite, self.rules)
+
+
+def _as_text(changes: Sequence[Proposal]) -> str:
+    """Settings are dicts, which cannot be keys themselves."""
+    return written([change.settings for change in changes])
 
 
 def _names_apart(suite: Suite) -> list[str]:

@@ -234,6 +234,6 @@ def _unwatched_shifts(
     past = []
     for action in shared_actions(old, new):
         if action in watched:
-            found = shifts_in(action, old, new, most_helpers)[0]
+            found = shifts_in(action, old, new, most_helpers).shifts
             past += [shift for shift in found if shift.size > tolerance]
     return worst_first(past)

@@ -9,8 +9,7 @@ import typer
 import spacer_stats as ss
 
 from . import options as o
-from .handouts import show_handout
-from .printing import say, show_table
+from .printing import say, show_handout, show_table
 
 app = typer.Typer()
 

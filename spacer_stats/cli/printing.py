@@ -81,3 +81,11 @@ def show_table(
         )
     lines.append(caption(table, names))
     say("\n".join(lines))
+
+
+def show_handout(table: "pd.DataFrame", out: Path | None) -> None:
+    """A table for a rulebook lays itself out."""
+    if out:
+        show_table(table, out)
+    else:
+        say(repr(table))

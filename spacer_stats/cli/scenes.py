@@ -13,8 +13,7 @@ from ..base.errors import SpacerError
 from ..rules.loading import combinations_of, leaves
 from . import options as o
 from .given import Given, grades_in, take_overrides, varied_in
-from .handouts import show_handout
-from .printing import say, show_table
+from .printing import say, show_handout, show_table
 from .rules import write_starter
 from .workers import workers
 

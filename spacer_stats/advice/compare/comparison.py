@@ -18,8 +18,7 @@ from ...rules import Rules, RulesLike, load_rules
 from ...rules.loading import told_apart, written
 from ...scenes.scene import Scene
 from ...sweeps.scenarios import SHIFT_TITLES, Scenario, Shift, worst_first
-from ..findings import SEARCHES, search_rules
-from ..findings.intended import heed
+from ..findings import RulesSearch, search_rules
 from .permissions import changed_permissions
 from .probes import actions_to_probe
 from .repeats import merged_repeats
@@ -124,9 +123,9 @@ class Comparison(Readable):
         shifts = []
         with tracked(actions_to_probe(old, new), "Comparing") as keys:
             for key in keys:
-                moved, asked = shifts_in(key, old, new)
-                shifts += moved
-                self.questions += asked
+                moved = shifts_in(key, old, new)
+                shifts += moved.shifts
+                self.questions += moved.questions
         self._shifts = worst_first(shifts)
         self.shifts = _shifts_table(self._shifts)
         self.findings = changed_findings(old, new)
@@ -270,11 +269,12 @@ def changed_findings(old: Rules, new: Rules) -> Table:
     An intended one neither appears nor worsens, but its loss is worth telling.
     """
     before = {each.key: each for each in search_rules(old)}
-    after = {each.key: each for each in search_rules(new)}
+    search = RulesSearch(new)
+    after = {each.key: each for each in search.everything()}
     was_listed = [key for key, each in before.items() if not each.is_slight]
     is_listed = [key for key, each in after.items() if not each.is_slight]
 
-    heeded = heed(new.intended, list(after.values()), SEARCHES)
+    heeded = search.heeded()
     unwanted = [each.key for each in heeded.unintended if not each.is_slight]
 
     changes = [("appears", after[key]) for key in unwanted if key not in was_listed]

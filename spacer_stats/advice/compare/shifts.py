@@ -46,16 +46,23 @@ class _Pair(NamedTuple):
         return self.old_retries != self.new_retries
 
 
+class Moved(NamedTuple):
+    shifts: list[Shift]
+    questions: int  # how many were asked
+
+
 def shifts_in(
     key: str, old: Rules, new: Rules, most_helpers: int | None = None
-) -> tuple[list[Shift], int]:
-    """What moves in one action, and how many questions were asked.
+) -> Moved:
+    """What moves in one action.
 
     A balance check gives `most_helpers`. A suite that has no opponent must not fail
     for how one would roll.
     """
     probes = Probes(key, old, new, with_opponents=most_helpers is None)
-    asker = _Asker(old, new, limits.HELPERS if most_helpers is None else most_helpers)
+    if most_helpers is None:
+        most_helpers = limits.HELPERS
+    asker = _Asker(old, new, most_helpers)
     moved = []
     asked = 0
     settled = set()  # those that need not be asked again
@@ -72,7 +79,7 @@ def shifts_in(
         moved = asker.first_shifts_among(
             each for each in unusual if each not in settled
         )
-    return moved, asked
+    return Moved(moved, asked)
 
 
 class _Asker:

@@ -5,7 +5,6 @@ An entry of `intended` is a kind, as in "loophole", or a kind and a subject, as 
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from ...base.errors import hint
@@ -72,8 +71,8 @@ def _of_kind(kind: str, found: Sequence[Finding]) -> list[Finding]:
 
 def _openings(subject: str) -> list[str]:
     """A subject may be several names: "pull_up tired" opens with "pull_up"."""
-    openings = accumulate(subject.split(), "{} {}".format)
-    return [plain_name(opening) for opening in openings]
+    names = subject.split()
+    return [plain_name(" ".join(names[: last + 1])) for last in range(len(names))]
 
 
 def _no_match_words(

@@ -77,12 +77,15 @@ def hardly_mattering(
 def _hardly_matters(
     name: str, run: SceneResult, after: SceneResult, by_habit: str
 ) -> Finding:
-    figures = [percent(each.success, 1) for each in (run, after)]
     if run.is_exact and after.is_exact:
-        figures = [*apart(round(run.success, 9), round(after.success, 9), decimals=1)]
+        chances = (round(run.success, 9), round(after.success, 9))
+        with_them, without_them = apart(*chances, decimals=1)
+    else:
+        with_them = percent(run.success, 1)
+        without_them = percent(after.success, 1)
     sentence = (
-        f"{name} hardly matters: the party succeeds{by_habit} {figures[0]} of the time "
-        f"with {name}, and {figures[1]} without."
+        f"{name} hardly matters: the party succeeds{by_habit} {with_them} of the time "
+        f"with {name}, and {without_them} without."
     )
     return Finding("low", "hardly matters", name, sentence)
 

@@ -27,9 +27,17 @@ if TYPE_CHECKING:  # it loads scipy
     from ...questions.best_play import BestPlay
 
 SCENE_KINDS = (
-    *("over at once", "clever play", "idle character", "false choice"),
-    *("doomed character", "hardly acts", "hardly matters"),
-    *("unused move", "one round", "costly step", "idle clock"),
+    "over at once",
+    "clever play",
+    "idle character",
+    "false choice",
+    "doomed character",
+    "hardly acts",
+    "hardly matters",
+    "unused move",
+    "one round",
+    "costly step",
+    "idle clock",
 )
 
 
@@ -146,8 +154,8 @@ class SceneSearch:
         for name, ending in self.scene.file.endings.items():
             if ending.good or not ending.when:
                 continue
-            _, at_most = run.interval(run.column_of(name))
-            if at_most >= HARDLY_EVER:
+            _, highest = run.interval(run.column_of(name))
+            if highest >= HARDLY_EVER:
                 continue
             chance = run.endings[name]
             how_often = "hardly ever" if chance or run.trials else "never"

@@ -16,7 +16,7 @@ from ...sweeps.typical import (
 )
 from ..findings.assistance import LARGEST_TEAM, TEAM
 from ..findings.evidence import Fact, Finding
-from .levers import EASIER, HARDER, Lever, Proposal, amounts_to_try, only
+from .levers import EASIER, HARDER, Lever, Proposal, amounts_to_try, new_margin, only
 
 
 def fewer_crowds(rules: Rules, _: Finding) -> Iterator[Lever]:
@@ -236,26 +236,15 @@ def _margins_that_widen(rules: Rules) -> Lever:
 
 def _wider_margins(rules: Rules, alone: Fact) -> Lever:
     dice = rules.base_die.plus(rules.modifier_by_score[alone.score])
-    if alone.metric == "critical_success":
-        key = "success_margin"
-        sign = "+"
-        furthest_roll = dice.highest
-    else:
-        key = "failure_margin"
-        sign = "-"
-        furthest_roll = dice.lowest
-    now = getattr(rules.criticals, key)
+    side = alone.metric.removeprefix("critical_")
+    now = getattr(rules.criticals, f"{side}_margin")
     if not now:
         return []
-    title = rules.degree_title(alone.metric)
+    furthest_roll = dice.highest if side == "success" else dice.lowest
     reach = abs(furthest_roll - (alone.difficulty or 0))
-    margins = [now + more for more in amounts_to_try(rules)]
-    return [
-        Proposal(
-            f"Let a {title} need a margin of {sign}{margin}.",
-            {f"criticals.{key}": margin},
-            # A margin that nobody alone can reach all but switches the degree off.
-            is_last_resort=margin > reach,
-        )
-        for margin in margins
-    ]
+    lever = []
+    for more in amounts_to_try(rules):
+        change = new_margin(rules, side, now + more)
+        # A margin that nobody alone can reach all but switches the degree off.
+        lever.append(change._replace(is_last_resort=now + more > reach))
+    return lever

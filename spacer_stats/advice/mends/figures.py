@@ -7,7 +7,7 @@ from ...base.words import spoken
 from ...rules import Rules
 from ..nudges import setting
 from . import actions, assistance, modifiers
-from .levers import EASIER, HARDER, Lever, Proposal, amounts_to_try
+from .levers import EASIER, HARDER, Lever, Proposal, amounts_to_try, new_margin
 
 
 class Reach(NamedTuple):
@@ -68,18 +68,8 @@ def _steps_in_order(rules: Rules, way: int, now: int) -> int:
 
 def _moved_margins(rules: Rules, way: int) -> Iterator[Lever]:
     """Each margin for a critical. A narrower one is easier to reach."""
-    for degree, sign in (("success", "+"), ("failure", "-")):
-        key = f"{degree}_margin"
-        now = getattr(rules.criticals, key)
-        if not now:
-            continue
-        title = rules.degree_title(f"critical_{degree}")
-        margins = [now - way * amount for amount in amounts_to_try(rules)]
-        yield [
-            Proposal(
-                f"Let a {title} need a margin of {sign}{margin}.",
-                {f"criticals.{key}": margin},
-            )
-            for margin in margins
-            if margin > 0
-        ]
+    for side in ("success", "failure"):
+        now = getattr(rules.criticals, f"{side}_margin")
+        if now:
+            margins = [now - way * amount for amount in amounts_to_try(rules)]
+            yield [new_margin(rules, side, margin) for margin in margins if margin > 0]

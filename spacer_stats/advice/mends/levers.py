@@ -38,6 +38,14 @@ def only(words: str, settings: dict[str, Any], is_last_resort: bool = False) -> 
     return [Proposal(words, settings, is_last_resort)]
 
 
+def new_margin(rules: Rules, side: str, margin: int) -> Proposal:
+    """For a critical on one side: "success" or "failure"."""
+    title = rules.degree_title(f"critical_{side}")
+    sign = "+" if side == "success" else "-"
+    words = f"Let a {title} need a margin of {sign}{margin}."
+    return Proposal(words, {f"criticals.{side}_margin": margin})
+
+
 def amounts_to_try(rules: Rules) -> list[int]:
     """From the least up, on the scale of this game's dice."""
     low, middle, _ = usual_difficulties(rules)

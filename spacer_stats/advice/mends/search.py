@@ -253,10 +253,12 @@ class Mender:
 
     def _still_hurts(self, change: Proposal, finding: Finding) -> bool:
         """Most changes fail on one question, which spares asking of every team."""
-        with suppress(SpacerError):
-            if finding.kind == "help hurts":
-                return still_hurts(self.changed_by(change).rules, finding)
-        return False
+        if finding.kind != "help hurts":
+            return False
+        try:
+            return still_hurts(self.changed_by(change).rules, finding)
+        except SpacerError:  # a change may not fit these rules
+            return False
 
     def changed_by(self, change: Proposal) -> ChangedRules:
         text = written(change.settings)
