@@ -192,6 +192,14 @@ class Suite:
         return [*self.file.targets, *self.file.watch]
 
     @property
+    def scene_entries(self) -> list[SceneWatch]:
+        return [each for each in self.entries if isinstance(each, SceneWatch)]
+
+    @property
+    def has_only_scenes(self) -> bool:
+        return bool(self.entries) and len(self.scene_entries) == len(self.entries)
+
+    @property
     def baseline(self) -> Path:
         name = self.file.baseline or f"{self.path.stem}.baseline.csv"
         return self.path.parent / as_path(name, "The baseline")
@@ -201,6 +209,13 @@ class Suite:
         return [
             (each.name or f"target {place}", each)
             for place, each in enumerate(self.file.targets, start=1)
+        ]
+
+    @property
+    def watches(self) -> list[tuple[str, AnyWatch]]:
+        return [
+            (each.name or f"watch[{place}]", each)
+            for place, each in enumerate(self.file.watch, start=1)
         ]
 
     def rules(self, instead: RulesLike = None) -> Rules:

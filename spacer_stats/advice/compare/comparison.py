@@ -18,8 +18,7 @@ from ...rules import Rules, RulesLike, load_rules
 from ...rules.loading import told_apart, written
 from ...scenes.scene import Scene
 from ...sweeps.scenarios import SHIFT_TITLES, Scenario, Shift, worst_first
-from ..findings import SEARCHES, search_rules
-from ..findings.intended import heed
+from ..findings import RulesSearch, search_rules
 from .permissions import changed_permissions
 from .probes import actions_to_probe
 from .repeats import merged_repeats
@@ -63,7 +62,9 @@ def compare(
         threads: How many cores may roll.
 
     Returns:
-        A `Comparison`. Print it for a summary.
+        A `Comparison`, with the tables `changes`, `settings`, `permissions`, `shifts`
+        and `findings`. Print it for a summary. `plots.comparison(result)` draws its
+        largest shifts, where better for the players goes right.
 
     Example:
         >>> import spacer_stats as ss
@@ -88,12 +89,14 @@ class Comparison(Readable):
 
     Attributes:
         old, new: The two rule sets.
-        changes: A table of what changed, in words.
-        settings: A table of the settings that differ.
-        permissions: A table of the changes in who may act, and what may be built.
-        shifts: A table of every figure that moved, the largest shift first.
-        findings: A table of the findings that appear, worsen, ease or vanish. One that
-            the new rules call `intended` is listed only if it eases or vanishes.
+        changes: A table of each rule that differs, in words: `what`, `was` and `now`.
+        settings: A table of each `setting` that differs, `old` and `new`.
+        permissions: A table of each `change` in who may act, and what may be built.
+        shifts: A table of every figure that moved, the largest shift first: its
+            `scenario` and `metric`, its `old` and `new` value, and the `change`.
+        findings: A table of each `finding` whose `status` is "appears", "worsens",
+            "eases" or "vanishes". One that the new rules call `intended` is listed
+            only if it eases or vanishes.
         questions: How many questions were put to both.
         scene: If one was given, `scene.table` has its figures under both.
 
@@ -120,9 +123,9 @@ class Comparison(Readable):
         shifts = []
         with tracked(actions_to_probe(old, new), "Comparing") as keys:
             for key in keys:
-                moved, asked = shifts_in(key, old, new)
-                shifts += moved
-                self.questions += asked
+                moved = shifts_in(key, old, new)
+                shifts += moved.shifts
+                self.questions += moved.questions
         self._shifts = worst_first(shifts)
         self.shifts = _shifts_table(self._shifts)
         self.findings = changed_findings(old, new)
@@ -266,11 +269,12 @@ def changed_findings(old: Rules, new: Rules) -> Table:
     An intended one neither appears nor worsens, but its loss is worth telling.
     """
     before = {each.key: each for each in search_rules(old)}
-    after = {each.key: each for each in search_rules(new)}
+    search = RulesSearch(new)
+    after = {each.key: each for each in search.everything()}
     was_listed = [key for key, each in before.items() if not each.is_slight]
     is_listed = [key for key, each in after.items() if not each.is_slight]
 
-    heeded = heed(new.intended, list(after.values()), SEARCHES)
+    heeded = search.heeded()
     unwanted = [each.key for each in heeded.unintended if not each.is_slight]
 
     changes = [("appears", after[key]) for key in unwanted if key not in was_listed]

@@ -24,7 +24,8 @@ from ...scenes.notes import notes_on
 from ...scenes.scene import Recipe, Scene
 from ...sweeps.notes import ending_at_once
 from ...sweeps.scenarios import CUT_OFF
-from .search import Search
+from .keys import counter_named
+from .search import Answer, Search
 
 # They put a chance within about a point.
 USUAL_TRIALS = 6_000
@@ -38,16 +39,16 @@ COUNT = "count_to_find"
 
 
 class Asked(NamedTuple):
-    """The `values` of the `key` to search among, in order, and each chance `wanted`."""
+    """The `values` of the `key` to search among, in order, and the chances."""
 
     key: str
     values: list[int]
-    wanted: list[float]
+    grades: dict[str, float]
     how: Manner
 
 
 class Row(NamedTuple):
-    cells: list[str]
+    cells: list[Answer]
     notes: list[str]
     is_exact: bool
 
@@ -57,14 +58,14 @@ def row_of(asked: Asked, recipe: Recipe) -> Row:
     player = _Player(asked, Scene(recipe))
     at_once = MOST_AT_ONCE if player.counter else 1
     search = Search(asked.key, asked.values, player.measure, at_once)
-    answers = search.answers(asked.wanted)
+    answers = search.answers(asked.grades.values())
     notes = [
         *notes_on(player.scene.script),
         *player.scene.notes_on_sheets,
         *player.notes,
     ]
     is_exact = not any(each.trials for each in search.found.values())
-    return Row(list(map(str, answers)), list(dict.fromkeys(notes)), is_exact)
+    return Row(answers, list(dict.fromkeys(notes)), is_exact)
 
 
 class _Player:
@@ -120,15 +121,8 @@ class _Player:
     def _together(
         self, counter: str, values: Sequence[int], sampling: Sampling
     ) -> dict[int, Measured]:
-        change: dict[str, object] = {"counters": {counter: max(values)}}
-        if counter == COUNT:
-            change |= {self.key: COUNT}
         column = Column(counter)
-        recipe = self.scene.recipe
-        overrides = {
-            key: each for key, each in recipe.overrides.items() if key != self.key
-        }
-        scene = Scene(recipe._replace(overrides=overrides | change, varied=(column,)))
+        scene = self._with_a_varied(column, highest=max(values))
         while True:
             program = scene.script.program
             with blaming(scene.path):
@@ -141,6 +135,17 @@ class _Player:
                     value: self._read(value, stops[value], scene) for value in values
                 }
             scene = roomier
+
+    def _with_a_varied(self, counter: Column, highest: int) -> Scene:
+        recipe = self.scene.recipe
+        overrides = dict(recipe.overrides)
+        del overrides[self.key]
+        # Only a whole table may add a counter, and the designer may have given one too.
+        counters = overrides.get("counters", {})
+        overrides["counters"] = counters | {counter.name: highest}
+        if counter.name == COUNT:
+            overrides[self.key] = COUNT
+        return Scene(recipe._replace(overrides=overrides, varied=(counter,)))
 
     def _read(self, value: int, stops: Counter[Place], scene: Scene) -> Measured:
         nodes = scene.script.program.graph.nodes
@@ -174,11 +179,11 @@ def _counter_for(key: str, scene: Scene) -> str | None:
     table, *inner = (part.strip() for part in key.split("."))
     if table == "steps" and inner[1:2] == ["fight"]:
         return COUNT
-    if table != "counters":
+    counter = counter_named(key, scene)
+    if counter is None:
         return None
     # The party's tracks are worked out once, as the scene is read.
     for start in scene.file.tracks.values():
-        if plain_name(inner[0]) in names_in(read(start)):
+        if plain_name(counter) in names_in(read(start)):
             return None
-    by_plain = {plain_name(name): name for name in scene.file.counters}
-    return by_plain[plain_name(inner[0])]
+    return counter
