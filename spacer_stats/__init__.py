@@ -4,7 +4,7 @@ import lazy_loader
 
 from .base.errors import no_such_name
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
 
 # The public names stand in __init__.pyi. Each loads on first use, because pandas and
 # matplotlib take longer to import than most answers.

@@ -9,7 +9,7 @@ from ..advice.mends.levers import Proposal
 from ..base.errors import SpacerError
 from ..base.inputs import plain_name
 from ..rules import Rules
-from ..rules.loading import written
+from ..rules.settings import written
 from .on_trial import with_rule_changes
 from .scenes import is_of_the_game, scene_of
 from .suite import SceneTarget, Suite, Target

@@ -11,7 +11,8 @@ from ..chance.intervals import LUCK, around_chance
 from ..chance.metrics import ATTEMPTS, AVERAGE, OF_EFFECT, OF_VALUE, Metric
 from ..checks.consequences import MAX_ATTEMPTS
 from ..rules import Rules
-from ..rules.loading import are_one_game, laid_over, leaves, written
+from ..rules.loading import are_one_game, laid_over
+from ..rules.settings import leaves, written
 from ..scenes.keywords import BEST
 from ..sweeps.means import (
     ERROR_OF,
@@ -20,7 +21,7 @@ from ..sweeps.means import (
     mean_with_error,
     means_of,
 )
-from ..sweeps.scenarios import SCENE, Figures, Scenario
+from ..sweeps.scenarios import Figures, Scenario
 from .suite import SceneWatch, Suite
 
 # The scenes' code is slow to load, and many suites have no scene.
@@ -154,15 +155,7 @@ def scene_scenario(watch: SceneWatch) -> Scenario:
         words.append("best play")
     if watch.trials:
         words.append(f"trials {watch.trials}")
-    return Scenario(
-        action=SCENE + watch.scene.replace("\\", "/"),
-        score="",
-        helper_count="0",
-        helper_score="",
-        difficulty="",
-        opponent="",
-        situation="; ".join(words),
-    )
+    return Scenario.of_a_scene(watch.scene.replace("\\", "/"), "; ".join(words))
 
 
 class WatchedScene(NamedTuple):

@@ -7,7 +7,8 @@ from typing import Any
 from ..base.errors import SpacerError
 from ..chance.degrees import DEGREES
 from ..rules import Rules
-from ..rules.loading import rules_from, written, written_key
+from ..rules.loading import rules_from
+from ..rules.settings import written, written_key
 
 WORDING = ("name", "intended", "text", "degrees", "is_ruling", "frames_are_a_ruling")
 

@@ -11,7 +11,9 @@ from ..base.progress import tracked
 from ..chance.metrics import Metric
 from ..questions.table import NOTE, Table, table_of
 from ..rules import Rules
-from ..rules.loading import are_one_game, combinations_of, laid_over, require_a_bearing
+from ..rules.idle import require_a_bearing
+from ..rules.loading import are_one_game, laid_over
+from ..rules.settings import combinations_of
 from ..sweeps.measure import Columns
 from ..sweeps.notes import Noted, notes_of_some, row_notes, shared_notes
 from ..sweeps.scenarios import Figures, chances_in, scenario_of, watched_metrics

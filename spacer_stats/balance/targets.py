@@ -14,7 +14,6 @@ from ..chance.titles import figure_words
 from ..checks.consequences import MAX_ATTEMPTS
 from ..rules import Rules
 from ..sweeps.grid import Lineup
-from ..sweeps.notes import ending_at_once
 from ..sweeps.scenarios import CUT_OFF, Scenario, figures, metrics_of
 from .scenes import estimate_of, other_meanings, play_watched, scene_scenario
 from .suite import AnyTarget, SceneTarget, Suite, Target
@@ -196,7 +195,7 @@ def _judge_scene(name: str, target: SceneTarget, suite: Suite, rules: Rules) -> 
 def _tests_nothing(result: "SceneResult", metric: Metric) -> str:
     """Why a target on this scene would test nothing, if that is so."""
     scene = result.scene
-    ending = ending_at_once(result)
+    ending = result.ending_at_once
     if ending:
         return (
             f"It tests nothing, because {scene.name} ends as {spoken(ending)} before "

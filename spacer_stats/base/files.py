@@ -75,6 +75,11 @@ def guarding_inputs() -> Iterator[set[Path]]:
         _inputs.reset(token)
 
 
+def is_a_file(path: Path) -> bool:
+    # Path.is_file would raise on a name that is too long.
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 def note_input(path: Path) -> None:
     noted = _inputs.get()
     if noted is not None:

@@ -1,4 +1,4 @@
-"""How large a question may be. docs/limits.md explains each limit."""
+"""How large a question may be. docs/reference/limits.md explains each limit."""
 
 from .errors import SpacerError
 

@@ -5,7 +5,9 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
+from typing import TypeVar
 
+Item = TypeVar("Item")
 # A way to write a figure with so many decimals: number, percent or points.
 Show = Callable[[float, int], str]
 
@@ -229,6 +231,20 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 
 def _padded(text: str, width: int) -> str:
     return text + " " * (width - text_width(text))
+
+
+def in_groups(
+    columns: Sequence[Item], room: float, width: Callable[[Item], float], most: int
+) -> list[list[Item]]:
+    """A wide table's columns, in groups of at most so many that each fit the room."""
+    groups = [list(columns[:1])]
+    for column in columns[1:]:
+        longer = [*groups[-1], column]
+        if len(longer) <= most and sum(map(width, longer)) <= room:
+            groups[-1] = longer
+        else:
+            groups.append([column])
+    return groups
 
 
 def markdown(text: object) -> str:

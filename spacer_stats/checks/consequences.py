@@ -17,10 +17,7 @@ from .gains import amount_for, gains_by_effect
 from .losses import require_no_misspelt_loss
 from .retries import (
     HISTORIES,
-    NO_SUCCESS_YET as NO_SUCCESS_YET,
-    SUCCESS_EARLIER as SUCCESS_EARLIER,
-    SUCCESS_JUST_NOW as SUCCESS_JUST_NOW,
-    UNTRIED as UNTRIED,
+    NO_SUCCESS_YET,
     Retries,
     RetryChange,
     with_history,

@@ -1,6 +1,6 @@
 """What any question accepts about the situation, as one value.
 
-docs/api.md describes each option.
+docs/reference/api.md describes each option.
 """
 
 import math

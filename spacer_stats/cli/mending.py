@@ -10,7 +10,7 @@ import spacer_stats as ss
 from ..base import inputs
 from ..base.errors import SpacerError
 from ..base.words import counted, wrapped
-from ..rules.loading import settings_words
+from ..rules.settings import settings_words
 from . import options as o
 from .balance import suite_as_set
 from .given import take_overrides, take_rules, varied_in

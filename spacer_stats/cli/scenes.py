@@ -10,7 +10,7 @@ import typer
 import spacer_stats as ss
 
 from ..base.errors import SpacerError
-from ..rules.loading import combinations_of, leaves
+from ..rules.settings import combinations_of, leaves
 from . import options as o
 from .given import Given, grades_in, take_overrides, varied_in
 from .printing import say, show_handout, show_table

@@ -14,8 +14,9 @@ from ..chance.intervals import around_chance
 from ..chance.metrics import ATTEMPTS, FRAMES, SUCCEEDED, UNRESOLVED, Metric
 from ..checks import dead_ends
 from ..checks.check import Check, resolve
-from ..checks.consequences import FIRST_SUCCESS, MAX_ATTEMPTS, UNTRIED, retries_of
+from ..checks.consequences import FIRST_SUCCESS, MAX_ATTEMPTS, retries_of
 from ..checks.options import Options, asks_who
+from ..checks.retries import UNTRIED
 from ..checks.rollers import Participant
 from ..checks.situation import Situation
 from ..engines import exact, sampled

@@ -29,7 +29,7 @@ from ..chance.titles import (
     title_of,
     with_unit,
 )
-from ..rules.loading import settings_words
+from ..rules.settings import settings_words
 from .captions import TOO_LONG_FOR_A_FLOAT, caption as caption, distinct as distinct
 from .table import (
     BESIDE,

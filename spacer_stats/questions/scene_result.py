@@ -20,7 +20,7 @@ from ..scenes.keywords import BEST
 from ..scenes.story import story
 from .method import method_words
 from .scene_figures import SceneFigures, best_play
-from .scene_notes import notes_on_play, too_large_note, within as within
+from .scene_notes import notes_on_play, too_large_note
 from .scene_tables import (
     OF_CHARACTERS,
     OF_FIGHTS,

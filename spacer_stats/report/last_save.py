@@ -16,7 +16,7 @@ from ..questions.play_scene import Manner
 from ..questions.scene_result import SceneResult
 from ..questions.table import NOTE
 from ..rules import Rules, load_rules
-from ..rules.loading import written
+from ..rules.settings import written
 from ..scenes.edits import edits_in_words, fingerprint
 from ..scenes.loading import offer_rules
 from ..scenes.scene import Scene

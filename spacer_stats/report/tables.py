@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..base import inputs
 from ..base.errors import unknown
-from ..base.words import text_width
+from ..base.words import in_groups, text_width
 from ..questions.reading import caption, rows_of, shown_columns, titles_of
 
 ROWS_SHOWN = 40
@@ -50,13 +50,10 @@ def _parts(
     A wide table goes on below itself, so that none of it is cut off.
     """
     labels = _labels(widths, rows, room)
-    groups = [list(labels)]
-    for place in range(len(labels), len(widths)):
-        width = sum(widths[each] for each in groups[-1]) + widths[place]
-        if width > room and groups[-1] != labels:
-            groups.append(list(labels))
-        groups[-1].append(place)
-    return groups
+    left = room - sum(widths[place] for place in labels)
+    others = range(len(labels), len(widths))
+    groups = in_groups(others, left, lambda place: widths[place], most=len(others))
+    return [labels + group for group in groups]
 
 
 def table_block(

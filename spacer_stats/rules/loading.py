@@ -1,6 +1,5 @@
 """Rule sets from names, files and overrides."""
 
-import os
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -8,25 +7,21 @@ from typing import Any
 
 from ..base import limits
 from ..base.errors import SpacerError, hint, shown
-from ..base.files import PathLike, as_path, blaming, note_input, read_toml
+from ..base.files import PathLike, as_path, blaming, is_a_file, note_input, read_toml
 from ..base.inputs import plain_name
 from .consistency import check_consistency
 from .formats import up_to_date
 from .idle import (
-    require_a_bearing as require_a_bearing,
-    stated_and_idle as stated_and_idle,
+    require_a_bearing,
+    stated_and_idle,
     without_keys,
 )
 from .models import as_settings, merged_settings
 from .rule_set import Rules
 from .settings import (
-    combinations_of as combinations_of,
-    leaves as leaves,
-    nested as nested,
-    remove_settings as remove_settings,
-    settings_words as settings_words,
-    written as written,
-    written_key as written_key,
+    nested,
+    remove_settings,
+    settings_words,
 )
 
 RulesLike = Rules | PathLike | None
@@ -40,7 +35,7 @@ def load_rules(
 ) -> Rules:
     """Read a game's rules and check them, perhaps with some changes.
 
-    docs/house-rules.md describes the rules file and its settings.
+    docs/reference/rules-file.md describes the rules file and its settings.
 
     Args:
         source: The name of a shipped rule set, such as "spacer" (the default) or
@@ -95,8 +90,7 @@ def find_rules(source: object, folder: Path) -> str | Path:
     if isinstance(source, str) and plain_name(source) in shipped_names():
         return plain_name(source)
     path = folder / as_path(source, "A rule set that is not a shipped one")
-    # Path.is_file would raise on a name that is too long.
-    if os.path.isfile(path):  # noqa: PTH113
+    if is_a_file(path):
         return path
     note_input(path)  # a page that follows its files must see this one come
     nearby = sorted(

@@ -65,7 +65,7 @@ def load_party(path: PathLike, rules: RulesLike = None) -> tuple[Character, ...]
     """Read the characters in a spreadsheet.
 
     The sheet has a row, or a column, for each character, with their name and their
-    scores. docs/parties.md says which headings are read.
+    scores. docs/reference/parties.md says which headings are read.
 
     Args:
         path: An .xlsx or .ods file, or text such as CSV.

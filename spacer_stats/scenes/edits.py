@@ -5,7 +5,7 @@ from typing import Any
 
 from ..base.words import setting_title, value_words
 from ..rules import Character
-from ..rules.loading import written
+from ..rules.settings import written
 from .scene import Scene
 
 

@@ -1,15 +1,15 @@
 """A scene's file, merged with those that it extends."""
 
-import os
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..base import inputs
 from ..base.errors import SpacerError, hint
-from ..base.files import as_path, blaming, note_input, read_toml
-from ..rules.loading import check_chain, remove_settings, shipped_names
+from ..base.files import as_path, blaming, is_a_file, note_input, read_toml
+from ..rules.loading import check_chain, shipped_names
 from ..rules.models import merged_settings
+from ..rules.settings import remove_settings
 
 BASES = Path(__file__).with_name("bases")
 # A file's own new entries are tried before those that it inherits.
@@ -47,11 +47,6 @@ def has_steps(path: Path, children: tuple[Path, ...] = ()) -> bool:
         return False
     parent = path.parent / name
     return is_a_file(parent) and has_steps(parent, (*children, path.resolve()))
-
-
-def is_a_file(path: Path) -> bool:
-    # Path.is_file would raise on a name that is too long.
-    return os.path.isfile(path)  # noqa: PTH113
 
 
 @cache

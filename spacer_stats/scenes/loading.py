@@ -7,11 +7,12 @@ from typing import Any
 
 from ..base import inputs, limits
 from ..base.errors import SpacerError, shown
-from ..base.files import PathLike, as_path, blaming
+from ..base.files import PathLike, as_path, blaming, is_a_file
 from ..rules import Character, Rules, RulesLike, load_rules
-from ..rules.loading import are_one_game, require_a_bearing
+from ..rules.idle import require_a_bearing
+from ..rules.loading import are_one_game
 from ..rules.models import as_settings
-from .extending import has_steps, is_a_file, settings_of
+from .extending import has_steps, settings_of
 from .idle import require_no_idle_key
 from .scene import Recipe, Scene
 

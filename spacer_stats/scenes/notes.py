@@ -9,7 +9,7 @@ from ..base.words import spoken
 from ..chance import formulas
 from ..chance.degrees import DEGREES
 from ..checks.situation import Capacity
-from ..rules.loading import stated_and_idle
+from ..rules.idle import stated_and_idle
 from .fights.doubts import notes_on_fights, on_lacking_scores, scores_of
 from .names import Names
 from .rows import always_lead

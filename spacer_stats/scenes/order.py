@@ -1,4 +1,4 @@
-"""The order of play from one attempt to the next. docs/scenes.md tells it in words.
+"""The order of play between attempts. docs/reference/scenes.md tells it in words.
 
 Each function gives a block of the program, or several under their labels.
 """

@@ -8,7 +8,7 @@ from ..base.errors import SpacerError
 from ..base.files import blaming
 from ..rules import Character, Rules
 from ..rules.characters import characters_in
-from ..rules.loading import nested
+from ..rules.settings import nested
 from .roster import changed_character, require_no_slip
 from .schema import SceneFile
 

@@ -1,7 +1,7 @@
 """What play remembers of a lead's tries at one step."""
 
 from ..chance.degrees import PLAIN_SUCCESS
-from ..checks.consequences import NO_SUCCESS_YET, SUCCESS_EARLIER, SUCCESS_JUST_NOW
+from ..checks.retries import NO_SUCCESS_YET, SUCCESS_EARLIER, SUCCESS_JUST_NOW
 from ..engines.program.building import compared
 from ..engines.program.expressions import ALWAYS, NEVER, Bound, operation
 from ..engines.program.forms import Blame, Expression

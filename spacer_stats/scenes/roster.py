@@ -11,8 +11,8 @@ from ..base.words import listed, spoken
 from ..rules import Character
 from ..rules.bestiary import Bestiary
 from ..rules.characters import characters_in
-from ..rules.loading import written_key
 from ..rules.scene_columns import dice_text, stated, track_number
+from ..rules.settings import written_key
 from .schema import SceneFile
 
 

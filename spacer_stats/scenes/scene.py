@@ -12,10 +12,11 @@ from ..engines.program.program import Program
 from ..engines.runs import Column, Place
 from ..rules import Character, Rules, load_rules
 from ..rules.bestiary import Bestiary, read_bestiary
-from ..rules.loading import are_one_game, find_rules, laid_over, settings_words
+from ..rules.loading import are_one_game, find_rules, laid_over
 from ..rules.models import ReadOnly, merged_settings
 from ..rules.party import Party, read_party
 from ..rules.scene_columns import stated
+from ..rules.settings import settings_words
 from .fights.doubts import require_no_slip_in_a_fight
 from .fights.muster import Room, room_wanted
 from .idle import require_no_stray_key

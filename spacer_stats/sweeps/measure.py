@@ -14,13 +14,8 @@ from ..chance.degrees import DEGREES, Floats, Integers
 from ..chance.intervals import wilson
 from ..chance.metrics import ALONE, POINTS, ROUNDING, SUCCESS, Metric
 from ..checks.check import Check
-from ..checks.consequences import (
-    MAX_ATTEMPTS,
-    UNTRIED,
-    Aftermath,
-    AnyRetries,
-    retries_of,
-)
+from ..checks.consequences import MAX_ATTEMPTS, Aftermath, AnyRetries, retries_of
+from ..checks.retries import UNTRIED
 from ..engines import exact, sampled
 from ..engines.contests import Contest
 from ..engines.sampled.blocks import require_rollable

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..base.words import first_few
 
 if TYPE_CHECKING:
-    from ..questions.scene_result import SceneResult
+    pass
 
 # The column for the notes of a row that do not hold for every row.
 ROW_NOTE = "row_note"
@@ -20,10 +20,6 @@ class Noted(NamedTuple):
 
     label: str
     notes: Sequence[str]
-
-
-def ending_at_once(result: "SceneResult") -> str | None:
-    return result.ending_at_once
 
 
 def shared_notes(rows: Sequence[Noted]) -> list[str]:

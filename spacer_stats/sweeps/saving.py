@@ -15,7 +15,7 @@ from ..base import limits
 from ..base.inputs import looks_like_number
 from ..base.outputs import OUR_MARK, require_ending, sealed
 from ..base.words import markdown, markdown_table, printable
-from ..rules.loading import settings_words
+from ..rules.settings import settings_words
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -50,6 +50,18 @@ class Scenario(NamedTuple):
     opponent: str
     situation: str
 
+    @classmethod
+    def of_a_scene(cls, name: str, situation: str) -> "Scenario":
+        return cls(
+            action=SCENE + name,
+            score="",
+            helper_count="0",
+            helper_score="",
+            difficulty="",
+            opponent="",
+            situation=situation,
+        )
+
     @property
     def trials(self) -> int | None:
         """Only a scene's figures can be sampled."""

@@ -17,8 +17,8 @@ from ..questions.play_scene import Manner
 from ..questions.scene_figures import out_column
 from ..questions.table import NOTE, Table, table_of
 from ..rules import RulesLike
-from ..rules.loading import combinations_of, settings_words
 from ..rules.models import as_settings
+from ..rules.settings import combinations_of, settings_words
 from ..scenes.loading import PartyLike, load_scene, probe, require_no_idle_setting
 from ..scenes.scene import Recipe, Scene
 from .measure import Columns, columns_beside

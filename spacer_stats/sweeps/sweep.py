@@ -17,14 +17,10 @@ from ..engines.sampling import Sampling
 from ..questions.play_out import attempts_allowed
 from ..questions.table import Table, table_of, titled
 from ..rules import Rules, RulesLike, load_rules
-from ..rules.loading import (
-    combinations_of,
-    laid_over,
-    require_a_bearing,
-    told_apart,
-    written,
-)
+from ..rules.idle import require_a_bearing
+from ..rules.loading import laid_over, told_apart
 from ..rules.models import as_settings
+from ..rules.settings import combinations_of, written
 from .columns import Asked, column
 from .grid import Grid, Lineup, require_rows
 from .measure import Columns, measure

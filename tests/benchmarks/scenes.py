@@ -8,7 +8,7 @@ from pathlib import Path
 from numpy.testing import assert_allclose
 
 import spacer_stats as ss
-from spacer_stats.rules.loading import written
+from spacer_stats.rules.settings import written
 from tests.oracle import ROOT
 
 from . import plain_fight, plain_scenes

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import spacer_stats as ss
-from spacer_stats.rules.loading import written
+from spacer_stats.rules.settings import written
 
 STRAIN = {"add": "strength_damage", "amount": 2}
 SAVE = {"check": "strength", "difficulty": 11}

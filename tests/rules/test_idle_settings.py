@@ -7,7 +7,8 @@ from pytest import approx
 
 import spacer_stats as ss
 from spacer_stats.balance.stored_rules import as_lines, from_lines
-from spacer_stats.rules.loading import laid_over, overrides_between, written
+from spacer_stats.rules.loading import laid_over, overrides_between
+from spacer_stats.rules.settings import written
 from tests.oracle import ROOT
 
 STEP_DICE = (ROOT / "reports/step_dice.toml").as_posix()

@@ -1,6 +1,6 @@
 """Scenes that several tests play, and how to save one."""
 
-from spacer_stats.rules.loading import written
+from spacer_stats.rules.settings import written
 from tests import oracle
 
 DATA, EXAMPLES = oracle.ROOT / "tests/data/scenes", oracle.ROOT / "reports/scenes"

@@ -7,7 +7,7 @@ import tomllib
 import pytest
 
 import spacer_stats as ss
-from spacer_stats.rules.loading import written
+from spacer_stats.rules.settings import written
 from tests import oracle
 from tests.scenes.fight_interpreter import best_play, by_habit
 from tests.scenes.generated_fights import RULES, fight_scene

@@ -15,7 +15,8 @@ from ...questions.play_scene import Manner
 from ...questions.reading import distinct
 from ...questions.table import NOTE, UNSAID, Table
 from ...rules import Rules, RulesLike, load_rules
-from ...rules.loading import told_apart, written
+from ...rules.loading import told_apart
+from ...rules.settings import written
 from ...scenes.scene import Scene
 from ...sweeps.scenarios import SHIFT_TITLES, Scenario, Shift, worst_first
 from ..findings import RulesSearch, search_rules

@@ -10,7 +10,7 @@ from ...rules import Rules
 from ...scenes.loading import load_scene
 from ...scenes.scene import Scene
 from ...sweeps.means import mean_changes
-from ...sweeps.scenarios import SCENE, SHIFT_TITLES, Scenario, Shift
+from ...sweeps.scenarios import SHIFT_TITLES, Scenario, Shift
 
 
 class SceneComparison(Readable):
@@ -38,15 +38,7 @@ class SceneComparison(Readable):
         self.table = table_of([], columns, sampling=sampling)
 
     def _all_shifts(self, is_sampled: bool) -> list[Shift]:
-        scenario = Scenario(
-            action=SCENE + self.new.scene.name,
-            score="",
-            helper_count="0",
-            helper_score="",
-            difficulty="",
-            opponent="",
-            situation="",
-        )
+        scenario = Scenario.of_a_scene(self.new.scene.name, "")
         cut_off = (self.old.cut_off, self.new.cut_off)
 
         def shift(name: str, old: float, new: float, is_chance: bool) -> Shift:

@@ -8,7 +8,8 @@ import numpy as np
 from ...base import limits
 from ...base.errors import NotAllowedError, SpacerError
 from ...chance.degrees import DEGREES, Floats
-from ...checks.consequences import UNTRIED, AnyRetries
+from ...checks.consequences import AnyRetries
+from ...checks.retries import UNTRIED
 from ...engines import exact
 from ...rules import Rules
 from ...sweeps.grid import Lineup

@@ -22,7 +22,6 @@ from ...scenes.keywords import HABIT
 from ...scenes.loading import probe
 from ...scenes.notes import notes_on
 from ...scenes.scene import Recipe, Scene
-from ...sweeps.notes import ending_at_once
 from ...sweeps.scenarios import CUT_OFF
 from .keys import counter_named
 from .search import Answer, Search
@@ -115,7 +114,7 @@ class _Player:
 
     def _alone(self, value: int, how: Manner) -> Measured:
         run = how.result(probe(self.scene, {self.key: value}))
-        self._heed(value, ending_at_once(run), run.unresolved)
+        self._heed(value, run.ending_at_once, run.unresolved)
         return run.measured
 
     def _together(

@@ -12,7 +12,7 @@ from ...base.workers import farmed_out
 from ...questions.play_scene import Manner
 from ...questions.table import NOTE, Table
 from ...rules import RulesLike
-from ...rules.loading import combinations_of
+from ...rules.settings import combinations_of
 from ...scenes.loading import PartyLike, load_scene, probe, require_no_idle_setting
 from ...scenes.scene import Scene
 from ...sweeps.handouts.table import handout_table

@@ -11,7 +11,8 @@ from ...chance.degrees import DEGREES, PLAIN_SUCCESS
 from ...chance.metrics import NOTICEABLE, ROUNDING
 from ...checks import dead_ends
 from ...checks.check import Check
-from ...checks.consequences import MAX_ATTEMPTS, UNTRIED, AnyRetries, retries_of
+from ...checks.consequences import MAX_ATTEMPTS, AnyRetries, retries_of
+from ...checks.retries import UNTRIED
 from ...engines import exact
 from ...engines.steps import CUT_OFF
 from ...rules import Rules

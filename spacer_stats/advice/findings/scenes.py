@@ -11,11 +11,11 @@ from ...base.words import percent, spoken
 from ...engines.exact.states import at_most
 from ...questions.play_scene import Manner
 from ...questions.scene_figures import best_play
-from ...questions.scene_result import SceneResult, within
+from ...questions.scene_notes import within
+from ...questions.scene_result import SceneResult
 from ...questions.table import NOTE
 from ...scenes.keywords import HABIT
 from ...scenes.scene import Scene
-from ...sweeps.notes import ending_at_once
 from ...sweeps.scenarios import CUT_OFF
 from . import choices, fights, party
 from .choices import HARDLY_EVER
@@ -57,7 +57,7 @@ class SceneSearch:
         self.notes: list[str] = []
 
     def everything(self) -> list[Finding]:
-        if ending := ending_at_once(self.habit):
+        if ending := self.habit.ending_at_once:
             sentence = (
                 f"It ends as {spoken(ending)} before play starts, so no step is ever "
                 "played. Change the test that ends it, or the values that it starts "

@@ -11,8 +11,9 @@ from ...base.errors import NotAllowedError, SpacerError
 from ...chance.degrees import PLAIN_SUCCESS, Floats
 from ...chance.metrics import CURVE
 from ...checks.check import Check
-from ...checks.consequences import FIRST_SUCCESS, UNTRIED, AnyRetries, retries_of
+from ...checks.consequences import FIRST_SUCCESS, AnyRetries, retries_of
 from ...checks.options import Options
+from ...checks.retries import UNTRIED
 from ...checks.rollers import Roller
 from ...checks.situation import Situation
 from ...engines import exact

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ...rules import Rules
-from ...rules.loading import written
+from ...rules.settings import written
 from ...sweeps.typical import usual_difficulties
 
 MOST_UNDONE = 20

@@ -10,7 +10,7 @@ from ...base.words import number
 from ...chance.degrees import Floats
 from ...chance.metrics import ROUNDING
 from ...rules import Rules, load_rules
-from ...rules.loading import written
+from ...rules.settings import written
 from ..findings import RulesSearch
 from ..findings.assistance import still_hurts
 from ..findings.evidence import Finding

@@ -9,7 +9,8 @@ from ...base.progress import tracked
 from ...base.words import counted, printable, wrapped
 from ...rules import Rules, load_rules
 from ...rules.formats import FORMAT_VERSION
-from ...rules.loading import leaves, overrides_between, written, written_key
+from ...rules.loading import overrides_between
+from ...rules.settings import leaves, written, written_key
 from ..findings.evidence import Finding
 from .levers import Proposal
 from .search import Mend, Mender

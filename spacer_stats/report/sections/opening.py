@@ -13,7 +13,7 @@ from ...checks.changes import changes_in_words
 from ...checks.description import changed_settings
 from ...questions.table import NOTE, provenance
 from ...rules import Rules, RulesLike, load_rules
-from ...rules.loading import settings_words
+from ...rules.settings import settings_words
 from ...sweeps import typical
 from ...sweeps.scenarios import SHIFT_HEADER
 from ...sweeps.screen import gm_screen

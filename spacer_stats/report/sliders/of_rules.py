@@ -14,7 +14,8 @@ from ...chance.degrees import Floats
 from ...chance.metrics import Metric
 from ...questions.table import metrics_in
 from ...rules import Rules
-from ...rules.loading import laid_over, require_a_bearing
+from ...rules.idle import require_a_bearing
+from ...rules.loading import laid_over
 from ...sweeps import typical
 from ...sweeps.grid import AnyScores
 from ...sweeps.sweep import sweep

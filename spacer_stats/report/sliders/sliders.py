@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from ...base import inputs, limits
 from ...base.errors import SpacerError, shown
 from ...base.words import setting_title, spoken, value_words
-from ...rules.loading import written, written_key
 from ...rules.models import as_settings
+from ...rules.settings import written, written_key
 from ...scenes.overrides import is_for_rules, parts_of_key
 
 # These name files, which a worker may not be able to read.

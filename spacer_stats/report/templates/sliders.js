@@ -72,7 +72,7 @@
     const line = { heights, stroke: "#12507f", "stroke-width": 2 };
     const ticks = ["0%", "25%", "50%", "75%", "100%"];
     return [
-      element("p", "answer", "The party succeeds ", element("output", "", result.success), " of the time.",
+      element("p", "answer", "It succeeds ", element("output", "", result.success), " of the time.",
         element("small", "", ` As written: ${panel.as_written.success}.`)),
       element("div", "views",
         chart("Chance of success", slider.title, slider.labels, ticks, [line], { place: places[along], height: result.height }),

@@ -1,1 +1,1 @@
-"""A fight compiled into blocks of the program. docs/fights.md tells it in words."""
+"""A fight as blocks of the program. docs/reference/fights.md tells it in words."""

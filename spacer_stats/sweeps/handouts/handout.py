@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ...base.words import printable, text_width
+from ...base.words import in_groups, printable, text_width
 from ...questions.table import FOR_PRINT, NOTE
 
 # What a letter and the space between columns take, in ems of a wide font.
@@ -83,25 +83,12 @@ class Handout(NamedTuple):
     def parts(self, room: float, width: Callable[[Column], float]) -> list["Handout"]:
         """As few as fit the room, and about equal. Each repeats the side."""
         left = room - sum(map(width, self.side))
-        count = len(_filled(self.figures, left, width, most=len(self.figures)))
+        count = len(in_groups(self.figures, left, width, most=len(self.figures)))
         most = math.ceil(len(self.figures) / count)
-        while len(_filled(self.figures, left, width, most)) > count:
+        while len(in_groups(self.figures, left, width, most)) > count:
             most += 1
-        groups = _filled(self.figures, left, width, most)
+        groups = in_groups(self.figures, left, width, most)
         return [self._replace(figures=group) for group in groups]
-
-
-def _filled(
-    columns: list[Column], room: float, width: Callable[[Column], float], most: int
-) -> list[list[Column]]:
-    groups = [[columns[0]]]
-    for column in columns[1:]:
-        longer = [*groups[-1], column]
-        if len(longer) <= most and sum(map(width, longer)) <= room:
-            groups[-1] = longer
-        else:
-            groups.append([column])
-    return groups
 
 
 def ems_on_a_phone(column: Column) -> float:
