@@ -8,7 +8,7 @@ an outcome for each run.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -78,6 +78,16 @@ class Own(NamedTuple):
 Source = Column | Own | Role
 # What a role holds is the business of whoever casts it.
 Roles = Mapping[Role, Any]
+
+
+class Test(Protocol):
+    """A formula with no dice."""
+
+    @property
+    def plain_columns(self) -> Sequence[Column]:
+        """Its columns, if it needs nothing else and can come to no mistake."""
+
+    def value(self, runs: Any, /) -> Values: ...
 
 
 class Runs(ABC):
@@ -221,6 +231,10 @@ class Runs(ABC):
     def gathered(self, parts: Sequence[Self]) -> Sequence[Self]:
         """Parts that have the same roles, in as few batches as suit the engine."""
         return [self.joined(parts)]
+
+    def routed(self, test: Test) -> tuple[Self | None, Self | None]:
+        """As `split`, for an engine that has a quicker way than by each run's value."""
+        return self.split(test.value(self))
 
     def split(self, holds: Values) -> tuple[Self | None, Self | None]:
         """The runs in which it holds, and the others.

@@ -21,7 +21,8 @@ from ..engines.runs import NOBODY, Roles, Runs, Values
 from ..engines.sampled.bits import Bits
 from ..engines.sampled.rolling import adder_for, roll_throw
 from ..engines.sampled.runs import RolledRuns
-from ..engines.sampled.scenes import new_trials, play_through
+from ..engines.sampled.scenes import Threads, new_trials, play_through
+from ..engines.sampled.selection import Selection
 from .choices import Choice, StepQuestion
 from .events import (
     DIFFICULTY,
@@ -54,9 +55,11 @@ def story(
 ) -> str:
     teller = Teller(scene, is_habit=policy is HABIT_POLICY)
     trials = new_trials(program, Bits(seed, 0, 0), count=1)
-    run = ToldRun(teller, RolledRuns(trials, np.arange(1), {}))
+    run = ToldRun(teller, RolledRuns(trials, Selection(np.arange(1)), {}))
     interpreter = Interpreter(program.for_a_story, policy, teller.hear)
-    (place,) = play_through(interpreter, run, max_attempts, counts_attempts=True)
+    (place,) = play_through(
+        interpreter, run, max_attempts, Threads(), counts_attempts=True
+    )
     last = program.graph.nodes[place.at]
     if isinstance(last, NoRoom):
         roomier = scene.with_room_for([place], program)
@@ -246,11 +249,11 @@ class ToldRun(RolledRuns):
     """One run, which shows its dice to the teller."""
 
     def __init__(self, teller: Teller, run: RolledRuns) -> None:
-        super().__init__(run.trials, run.rows, run.roles)
+        super().__init__(run.trials, run.among, run.roles)
         self.teller = teller
 
     def with_roles(self, roles: Roles) -> Self:
-        return type(self)(self.teller, RolledRuns(self.trials, self.rows, roles))
+        return type(self)(self.teller, RolledRuns(self.trials, self.among, roles))
 
     def by_degree(
         self, attempt: Attempt, harder_by: Values, alike: tuple[int, ...]
@@ -261,7 +264,7 @@ class ToldRun(RolledRuns):
             degree = PLAIN_SUCCESS
         elif attempt.contest.is_group:
             dice = "everyone rolls"
-            untold = RolledRuns(self.trials, self.rows, {})
+            untold = RolledRuns(self.trials, self.among, {})
             ((degree, _),) = untold.by_degree(attempt, 0, tuple(EVERY_DEGREE))
         else:
             dice, degree = _rolled_in_the_open(attempt, self.trials.bits)

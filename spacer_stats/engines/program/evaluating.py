@@ -118,7 +118,7 @@ def _truth(expression: Operation) -> Evaluator:
     needs_all = expression.operation == "and"
     join = np.logical_and if needs_all else np.logical_or
     first, *others = map(evaluator, expression.parts)
-    is_guarded = any(map(_needs_a_guard, expression.parts[1:]))
+    is_guarded = any(map(needs_a_guard, expression.parts[1:]))
 
     def plain(runs: Known, rolled: Iterator[Values], matters: Values) -> Values:
         result = np.asarray(first(runs, rolled, matters), bool)
@@ -139,7 +139,7 @@ def _truth(expression: Operation) -> Evaluator:
     return guarded if is_guarded else plain
 
 
-def _needs_a_guard(part: Expression) -> bool:
+def needs_a_guard(part: Expression) -> bool:
     """Whether it may fail, or is slow enough to be worth passing over."""
     return can_fail(part) or any(isinstance(each, Across) for each in all_in(part))
 

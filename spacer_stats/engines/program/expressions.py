@@ -12,7 +12,7 @@ from ...chance.dice import NO_DICE, Dice
 from ...chance.notation import sized
 from ...chance.operations import PICK, checked, combined
 from ..runs import AnyRuns, Column, Own, Role, Runs, Source, Values
-from .evaluating import NOT_ROLLED, Evaluator, can_fail, evaluator
+from .evaluating import NOT_ROLLED, Evaluator, can_fail, evaluator, needs_a_guard
 from .forms import (
     Across,
     Blamed,
@@ -53,6 +53,15 @@ class Bound(Blamed):
     def reads(self) -> frozenset[Column | Role]:
         """Every column and role that it may read, whoever has the roles."""
         return frozenset(each for source in self.sources for each in touched_by(source))
+
+    @cached_property
+    def plain_columns(self) -> list[Column]:
+        """Its columns, if it needs nothing else and can come to no mistake."""
+        if needs_a_guard(self) or not all(
+            isinstance(each, Column) for each in self.sources
+        ):
+            return []
+        return [each for each in self.sources if isinstance(each, Column)]
 
     def value(
         self, runs: Known, matters: Values = True, rolled: Iterator[Values] = NOT_ROLLED

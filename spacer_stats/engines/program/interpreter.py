@@ -137,7 +137,7 @@ class Interpreter:
         node = self.edition.nodes[at]
         match node:
             case Route():
-                holding, others = runs.split(node.test.value(runs))
+                holding, others = runs.routed(node.test)
                 if holding is not None:
                     yield 0, holding
                 if others is not None:

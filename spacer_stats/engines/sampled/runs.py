@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 
-from ...chance.degrees import PLAIN_SUCCESS, Integers, degrees_of
+from ...chance.degrees import PLAIN_SUCCESS, Integers
 from ...chance.dice import Dice
 from ..contests import Attempt
 from ..runs import (
@@ -21,17 +20,17 @@ from ..runs import (
     Roles,
     Runs,
     Source,
+    Test,
     Values,
 )
 from .bits import Bits, Rolled
+from .degrees import rolled_degrees
 from .rolling import by_case, roll_dice
-from .samplers import TotalSampler, sampler
+from .selection import Masked, Selection, end_to_end, in_any_order
 
 # Above this share of the runs, a mask picks them out quicker than a list of their
 # places does.
 NEARLY_ALL = 0.85
-# The most entries in a table of degrees by roll and by the total needed.
-LARGEST_LOOK_UP = 2**16
 
 
 class Trials:
@@ -98,14 +97,23 @@ class RolledRuns(Runs):
     The values stay where they are, so that only those in use are ever moved.
     """
 
-    def __init__(self, trials: Trials, rows: Integers, roles: Roles) -> None:
+    def __init__(self, trials: Trials, among: Selection, roles: Roles) -> None:
         self.trials = trials
-        self.rows = rows
+        self.among = among
         self.roles = roles
         self._known_cells: dict[Role, Integers] = {}
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return self.among.size
+
+    @property
+    def rows(self) -> Integers:
+        return self.among.rows
+
+    @property
+    def _is_masked(self) -> bool:
+        """A role's array follows the rows, so with one they must be found."""
+        return self.among.mask is not None and not self.varying_roles
 
     # No index here is out of range. "wrap" is only the mode with the fastest loop.
 
@@ -157,17 +165,34 @@ class RolledRuns(Runs):
 
     def _picked(self, pick: Callable[[Values], Values]) -> Self:
         runs = self.with_roles(self.roles_of_some(pick))
-        runs.rows = pick(self.rows)
+        runs.among = Selection(pick(self.rows))
         return runs
 
+    def routed(self, test: Test) -> tuple[Self | None, Self | None]:
+        if not self._is_masked or not test.plain_columns:
+            return super().routed(test)
+        whole = {each: self.trials.table(each)[each.who] for each in test.plain_columns}
+        holds = np.asarray(test.value(whole), bool)
+        return self._masked_by(holds), self._masked_by(~holds)
+
+    def _masked_by(self, holds: Values) -> Self | None:
+        """`holds` has a truth for every trial of the block."""
+        runs = self.with_roles(self.roles)
+        runs.among = Masked(self.among.mask & holds)
+        return runs if len(runs) else None
+
     def with_roles(self, roles: Roles) -> Self:
-        return type(self)(self.trials, self.rows, roles)
+        return type(self)(self.trials, self.among, roles)
 
     def joined(self, parts: Sequence[Self]) -> Self:
         if len(parts) == 1:
             return parts[0]
         runs = self.with_roles(self.roles_of_all(parts))
-        runs.rows = np.concatenate([each.rows for each in parts])
+        selections = [each.among for each in parts]
+        if runs.varying_roles:
+            runs.among = end_to_end(selections)
+        else:
+            runs.among = in_any_order(selections, self.trials.count)
         return runs
 
     def roll(self, dice: Sequence[Dice]) -> tuple[Self, list[Values]]:
@@ -189,13 +214,18 @@ class RolledRuns(Runs):
         if not attempt.is_rolled:
             yield alike[PLAIN_SUCCESS], self
             return
-        degrees = _degrees(
-            attempt, np.asarray(harder_by), alike, self.trials.bits, len(self)
-        )
+        harder_by = np.asarray(harder_by)
+        # Rolling for the other trials too is quicker than picking these out.
+        rolls_for_all = self._is_masked and not harder_by.ndim
+        count = self.trials.count if rolls_for_all else len(self)
+        degrees = rolled_degrees(attempt, harder_by, alike, self.trials.bits, count)
         for degree in sorted(set(alike)):
-            (chosen,) = (degrees == degree).nonzero()
-            if chosen.size:
-                yield degree, self.take(chosen)
+            if rolls_for_all:
+                runs = self._masked_by(degrees == degree)
+            else:
+                runs = self.take(np.flatnonzero(degrees == degree))
+            if runs:
+                yield degree, runs
 
     def draw(self, role: Role, able: Sequence[Values]) -> Iterator[Self]:
         # Each run draws a ticket below its count of the able, and picks whoever has
@@ -233,52 +263,3 @@ class RolledRuns(Runs):
             self.trials.events[event] += int(np.count_nonzero(times))
         else:
             self.trials.events[event] += int(times.sum())
-
-
-def _degrees(
-    attempt: Attempt, harder_by: Values, alike: tuple[int, ...], bits: Bits, count: int
-) -> Rolled:
-    """The degree of each of so many rolls, as the one that stands for it."""
-    least = int(harder_by.min() if harder_by.ndim else harder_by)
-    most = int(harder_by.max() if harder_by.ndim else harder_by)
-    if least == most:
-        return _roller(attempt._replace(needed=attempt.needed + least), alike)(
-            bits, count
-        )
-    dice = sampler(attempt.contest)
-    standing_for = np.array(alike, np.uint8)
-    if (
-        not isinstance(dice, TotalSampler)
-        or dice.cells.size * (most - least + 1) > LARGEST_LOOK_UP
-    ):
-        return standing_for[
-            dice.degrees(bits, count, np.add(harder_by, attempt.needed, dtype=np.int64))
-        ]
-    # One look-up, with a row for each total needed, is quicker than comparing each roll
-    # with each bar.
-    table = _by_total_needed(dice, attempt.needed + least, attempt.needed + most, alike)
-    cells = np.subtract(harder_by, least, dtype=np.int32)
-    cells *= dice.cells.size
-    cells += dice.cells.roll(bits, count)
-    return np.asarray(table.take(cells, mode="wrap"))
-
-
-@lru_cache(maxsize=256)
-def _by_total_needed(
-    dice: TotalSampler, least: int, most: int, alike: tuple[int, ...]
-) -> Rolled:
-    needed = np.arange(least, most + 1)
-    degrees = degrees_of(dice.cells.reaches[:, None], needed[:, None])
-    return np.array(alike, np.uint8)[degrees]
-
-
-@lru_cache(maxsize=256)
-def _roller(attempt: Attempt, alike: tuple[int, ...]) -> Callable[[Bits, int], Rolled]:
-    """What rolls the degrees of so many runs that all need the same."""
-    dice = sampler(attempt.contest)
-    standing_for = np.array(alike, np.uint8)
-    if isinstance(dice, TotalSampler):
-        return dice.cells.reading(
-            standing_for[degrees_of(dice.cells.reaches, attempt.needed)]
-        )
-    return lambda bits, count: standing_for[dice.degrees(bits, count, attempt.needed)]

@@ -42,6 +42,7 @@ class Cells:
         self.adder = adder_for(roll.pool, first_piece, self.size)
         self.base_cells = base_cells.astype(self.adder.dtype)
         self.is_all_looked_up = not (self.adder.others or self.base_apart)
+        self.is_one_lookup = self.is_all_looked_up and len(self.adder.lookups) == 1
         self.lowest = base.lowest + self.adder.lowest + roll.flat
         self.highest = self.lowest + width - 1
         kinds, above_lowest = np.divmod(np.arange(self.size), width)
@@ -56,7 +57,6 @@ class Cells:
 
     def reading(self, by_cell: Rolled) -> Callable[[Bits, int], Rolled]:
         """What rolls so many trials, and gives each one's entry in `by_cell`."""
-        is_one_lookup = self.is_all_looked_up and len(self.adder.lookups) == 1
 
         @cache
         def lookup_of_entries() -> Lookup:
@@ -65,7 +65,7 @@ class Cells:
             return only._replace(sums=by_cell.take(only.sums, mode="clip"))
 
         def read_chunk(bits: Bits, count: int) -> Rolled:
-            if is_one_lookup and count == CHUNK:
+            if self.is_one_lookup and count == CHUNK:
                 return lookup_of_entries().roll(bits, count, spoil=False)
             return by_cell.take(self.roll(bits, count), mode="wrap")
 

@@ -4,8 +4,9 @@ import copy
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping
+from contextlib import nullcontext
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -16,25 +17,46 @@ from ..sampling import Sampling
 from .bits import Bits
 from .blocks import Job, in_blocks
 from .runs import RolledRuns, Trials
+from .selection import Masked
 
 # A run takes about as long as rolling so many dice, and more with many values. It sets
 # the size of a block.
 RUN_IN_DICE = 150
 COLUMN_IN_DICE = 8
 MADE = Column("attempts of this run", kind=MEMO)
+# A batch this small is mostly Python's work. Two threads at that would hand Python's
+# lock to and fro at every call to numpy, which takes longer than taking turns.
+SMALL_BATCH = 2**14
 
 
 class MayRunOutError(Exception):
     """Some run may have used all its attempts, and none has been counting them."""
 
 
+class Threads:
+    """What the threads of one sample share. Leaving it tells them to stop.
+
+    So after Ctrl-C or an error, the others do not play their blocks out.
+    """
+
+    def __init__(self) -> None:
+        self.stop = threading.Event()
+        self.turn = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.stop.set()
+
+
 def play_through(
     interpreter: Interpreter,
     runs: Runs,
     max_attempts: int,
+    threads: Threads,
     *,
     counts_attempts: bool,
-    stop: threading.Event | None = None,
 ) -> dict[Place, Runs]:
     """The runs that stop at each place.
 
@@ -46,7 +68,7 @@ def play_through(
     going = {start: [runs]}
     stopped: dict[Place, list[Runs]] = defaultdict(list)
     most = Counter({start: -1})
-    while any(going.values()) and not (stop and stop.is_set()):
+    while any(going.values()) and not threads.stop.is_set():
         for place in _as_they_come(going):
             batch: Runs | None = going[place][0].joined(going[place])
             going[place] = []
@@ -65,7 +87,9 @@ def play_through(
                     np.add(batch[MADE], 1, dtype=np.int32),
                     range(max_attempts + 1),
                 )
-            for following, moved in interpreter.resume(place, batch):
+            with threads.turn if len(batch) < SMALL_BATCH else nullcontext():
+                arrivals = list(interpreter.resume(place, batch))
+            for following, moved in arrivals:
                 if following.ending:
                     stopped[following].append(moved)
                 else:
@@ -108,18 +132,18 @@ def play_block(
     bits: Bits,
     count: int,
     max_attempts: int,
-    stop: threading.Event,
+    threads: Threads,
     given: Mapping[Column, Values] = {},
 ) -> tuple[Trials, dict[Place, Runs]]:
     """`given` has, for some columns, each trial's own start."""
 
     def played(bits: Bits, counts_attempts: bool) -> tuple[Trials, dict[Place, Runs]]:
         trials = new_trials(program, bits, count)
-        runs = RolledRuns(trials, np.arange(count), {})
+        runs = RolledRuns(trials, Masked(np.ones(count, bool)), {})
         for column, starts in given.items():
             runs.write(column, starts, range(starts.min(), starts.max() + 1))
         ends = play_through(
-            interpreter, runs, max_attempts, counts_attempts=counts_attempts, stop=stop
+            interpreter, runs, max_attempts, threads, counts_attempts=counts_attempts
         )
         return trials, ends
 
@@ -208,23 +232,18 @@ class Sample:
 
     def _counts(self, edition: Edition, columns: list[Column]) -> Counts:
         interpreter = Interpreter(edition, self.policy)
-        stop = threading.Event()
+        threads = Threads()
         job = job_of(self.program, edition, self.sampling.trials)
         total = Counts(Counter(), Counter(), Counter())
 
         def one_block(_: int, bits: Bits, count: int) -> Counts:
-            return self._one_block(interpreter, columns, bits, count, stop)
+            return self._one_block(interpreter, columns, bits, count, threads)
 
-        try:
-            with in_blocks(one_block, [job], self.sampling) as blocks:
-                for _, counts in blocks:
-                    total.places.update(counts.places)
-                    total.events.update(counts.events)
-                    total.finals.update(counts.finals)
-        finally:
-            # After Ctrl-C or an error, the other threads must not play their blocks
-            # out.
-            stop.set()
+        with threads, in_blocks(one_block, [job], self.sampling) as blocks:
+            for _, counts in blocks:
+                total.places.update(counts.places)
+                total.events.update(counts.events)
+                total.finals.update(counts.finals)
         return total
 
     def _one_block(
@@ -233,10 +252,10 @@ class Sample:
         columns: list[Column],
         bits: Bits,
         count: int,
-        stop: threading.Event,
+        threads: Threads,
     ) -> Counts:
         trials, ends = play_block(
-            self.program, interpreter, bits, count, self.max_attempts, stop
+            self.program, interpreter, bits, count, self.max_attempts, threads
         )
         finals = Counter[Final]()
         for place, runs in ends.items():

@@ -4,7 +4,6 @@ A small sample costs nearly as much as a large one, so this is far quicker than 
 for each start.
 """
 
-import threading
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -17,7 +16,7 @@ from ..sampling import Sampling
 from .bits import Bits
 from .blocks import in_blocks
 from .runs import RolledRuns
-from .scenes import job_of, play_block
+from .scenes import Threads, job_of, play_block
 
 # For each start, how many of its trials stopped at each place.
 Stops = dict[int, Counter[Place]]
@@ -33,13 +32,13 @@ def stops_by_start(
     """Each start gets about the `sampling`'s trials, played by habit."""
     edition = program.tallying
     interpreter = Interpreter(edition, HABIT_POLICY)
-    stop = threading.Event()
+    threads = Threads()
 
     def one_block(job: int, bits: Bits, count: int) -> Stops:
         of_each_trial = np.resize(starts, count)
         given = {column: of_each_trial}
         _, ends = play_block(
-            program, interpreter, bits, count, max_attempts, stop, given
+            program, interpreter, bits, count, max_attempts, threads, given
         )
         stops: Stops = {start: Counter() for start in starts}
         for place, runs in ends.items():
@@ -51,11 +50,8 @@ def stops_by_start(
 
     total: Stops = defaultdict(Counter)
     job = job_of(program, edition, sampling.trials * len(starts))
-    try:
-        with in_blocks(one_block, [job], sampling) as blocks:
-            for _, stops in blocks:
-                for start, places in stops.items():
-                    total[start].update(places)
-    finally:
-        stop.set()
+    with threads, in_blocks(one_block, [job], sampling) as blocks:
+        for _, stops in blocks:
+            for start, places in stops.items():
+                total[start].update(places)
     return total
