@@ -79,7 +79,7 @@ def _values_in(best: BestPlay, states: Integers, steps: Any) -> dict[str, Any]:
     script = best.scene.script
     columns: dict[str, Any] = {}
     for column in _columns(best):
-        values = best.solution.states.columns[column][states]
+        values = best.solution.states.columns[column][states].astype(np.int32)
         is_a_foes = column.who >= len(script.names.party)
         if not is_a_foes and column.name != IN_THE_ORDER:
             columns[_heading(script.names.label(column))] = values

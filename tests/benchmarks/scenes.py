@@ -68,7 +68,7 @@ def fights():
     assert_allclose(answers, 0.8108, atol=0.012)
     work = "an ambush of 13 fighters, 10^6 trials, one core"
     yield work, ours, "a plain loop (2 x 10^4 trials, times 50)", 50 * loop, 20
-    yield "the same", ours, "numpy written for that ambush", arrays, 1
+    yield "the same", ours, "numpy written for that ambush", arrays, 2
     yield "the same on two threads", two, "one thread", ours, 1.6
 
 
@@ -92,9 +92,9 @@ def exact_scenes():
     )
     assert_allclose(answers, 0.6016922781190815)
     yield "an escape in four steps, exact", ours, "icepool", theirs, 30
-    for work, scene, play in (
-        ("the fight, exact", BRAWL, "habit"),
-        ("best play in a long heist", LONG_HEIST, "best"),
+    for work, scene, play, goal in (
+        ("the fight, exact", BRAWL, "habit", 3),
+        ("best play in a long heist", LONG_HEIST, "best", 2),
     ):
         storm = process("-m", "tests.benchmarks.storm", scene.stem)
         rounds = [(in_a_process(scene, play), json.loads(storm())) for _ in range(3)]
@@ -107,7 +107,7 @@ def exact_scenes():
             ours,
             f"Storm ({states:,} states, {their_memory:,.0f} MB)",
             theirs,
-            2,
+            goal,
         )
 
 

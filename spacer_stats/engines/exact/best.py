@@ -1,7 +1,6 @@
 """The option in each state that gives the highest chance of a good ending."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -13,9 +12,10 @@ from ...chance.metrics import ROUNDING
 from ..program.nodes import Option, Question
 from ..program.program import Edition
 from ..runs import AnyRuns
-from .decisions import Decisions, ranges_from
+from .decisions import Decisions
+from .numbering import EMPTY
 from .search import Search
-from .states import EMPTY, Truths
+from .states import Truths
 
 # A loop's chances have settled once none of them moves by more than this.
 SETTLED = 1e-15
@@ -122,7 +122,7 @@ def _worth(found: Decisions, is_won: Truths, max_attempts: int) -> Floats:
     # this.
     most_passes = (max_attempts + 1) * (found.most_free + 1)
     with progress("Choosing", len(values)) as advance:
-        for states, has_loops in _last_first(found.links):
+        for states, has_loops in reversed(found.layers):
             moves = found.moves[found.options_of(states)]
             counts = found.counts[states]
             starts = counts.cumsum() - counts
@@ -141,44 +141,6 @@ def _worth(found: Decisions, is_won: Truths, max_attempts: int) -> Floats:
     return worth
 
 
-class Layer(NamedTuple):
-    """States that lead only to earlier layers or, if it `has_loops`, to each other."""
-
-    states: Integers
-    has_loops: bool
-
-
-def _last_first(links: sparse.csr_array) -> Iterator[Layer]:
-    # States that can all come round to each other are one loop, and so is a state on
-    # its own.
-    count, loop = csgraph.connected_components(links, connection="strong")
-    members = sparse.csr_array((np.ones(len(loop), bool), (loop, np.arange(len(loop)))))
-    leading_to = links.T.tocsr()
-    sources = loop.repeat(np.diff(links.indptr))
-    inside = np.bincount(sources[sources == loop[links.indices]], minlength=count)
-    # A loop is ready when none of its states waits for another loop.
-    waits_for = np.bincount(sources, minlength=count) - inside
-    ready = np.flatnonzero(waits_for == 0)
-    last_place = np.empty(count, np.intp)
-    while len(ready):
-        states = _columns_in(members, ready)
-        yield Layer(states, bool(inside[ready].any()))
-        earlier = loop[_columns_in(leading_to, states)]
-        np.subtract.at(waits_for, earlier, 1)
-        ready = earlier[waits_for[earlier] == 0]
-        # Of repeats, keep the last.
-        last_place[ready] = np.arange(len(ready))
-        ready = ready[last_place[ready] == np.arange(len(ready))]
-
-
-def _columns_in(matrix: sparse.csr_array, rows: Integers) -> Integers:
-    starts = matrix.indptr[rows]
-    columns: Integers = matrix.indices[
-        ranges_from(starts, matrix.indptr[rows + 1] - starts)
-    ]
-    return columns
-
-
 def _never_waiting(found: Decisions, is_as_good: Truths) -> Integers:
     """The first of the best options, which is the habit if it can be, unless that would
     go round for ever.
@@ -192,6 +154,8 @@ def _never_waiting(found: Decisions, is_as_good: Truths) -> Integers:
     is_endless = np.zeros(len(chosen), bool)
     if found.is_unexplored.any():
         is_endless = np.isinf(_distances(found.moves[found.first], found.has_ended))
+    elif not any(layer.has_loops for layer in found.layers):
+        return chosen
     is_waiting = is_endless | _is_trapped(found.moves[chosen])
     if not is_waiting.any():
         return chosen
@@ -244,9 +208,8 @@ def _chance_to_near_an_ending(found: Decisions, is_as_good: Truths) -> Floats:
     options = moves.row[kept]
     targets = moves.col[kept]
     chances = moves.data[kept]
-    links = sparse.csr_array(
-        (chances, (found.owner[options], targets)), found.links.shape
-    )
+    shape = len(found.first), len(found.first)
+    links = sparse.csr_array((chances, (found.owner[options], targets)), shape)
     distances = _distances(links, found.has_ended)
     is_nearer = distances[targets] < distances[found.owner[options]]
     return np.asarray(

@@ -8,6 +8,7 @@ nothing special.
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,9 @@ from ...chance.degrees import Floats, Integers
 from ...chance.intervals import LUCK
 from ..program.interpreter import Interpreter
 from ..runs import Place, Values
-from .runs import Origins, WeightedRuns
-from .states import States, grow, most_moves, require_few_moves
+from .growing import GrowingMatrix, put
+from .runs import WeightedRuns
+from .states import Arrival, States, most_moves, require_few_moves
 
 # A state with less weight than this is dropped.
 NEGLIGIBLE = 1e-21
@@ -27,23 +29,29 @@ NEGLIGIBLE = 1e-21
 ALL_BUT_OVER = 1e-16
 # So many states tell how many moves the others have.
 PROBE = 100
-
-
-class Arrival(NamedTuple):
-    """Some runs after an attempt, and the state that each has come to."""
-
-    runs: WeightedRuns
-    states: Integers
+# With so many moves, an attempt takes milliseconds.
+WORTH_TWO_THREADS = 2**21
 
 
 class AfterAnAttempt(NamedTuple):
-    """What one attempt makes of some states, and the events that follow from each of
-    them.
+    """What one attempt makes of some states, and the events that follow from each.
+
+    With its `runs` end to end, each is a move, from one of the `states` to a target.
     """
 
     states: Integers
-    arrivals: list[Arrival]
+    runs: list[WeightedRuns]
+    targets: Integers
     events: dict[Hashable, Floats]
+
+    @property
+    def origins(self) -> Values:
+        # scipy keeps the width that it is given.
+        return np.concatenate([each.origin for each in self.runs], dtype=np.int32)
+
+    @property
+    def chances(self) -> Floats:
+        return np.concatenate([each.weights for each in self.runs])
 
 
 def attempt_from(
@@ -51,83 +59,43 @@ def attempt_from(
 ) -> Iterator[AfterAnAttempt]:
     """Some of these states at a time."""
 
-    def play(
-        place: Place, some: Integers
-    ) -> tuple[Place, Origins, list[tuple[Place, WeightedRuns]]]:
-        runs = states.runs(place, some)
-        return place, runs.origins, list(interpreter.resume(place, runs))
+    def play(place: Place, some: Integers) -> tuple[Place, list[Arrival]]:
+        stops = interpreter.resume(place, states.runs(place, some))
+        return place, [Arrival(*each) for each in stops]
 
-    for some, (left, origins, moves) in states.in_batches(numbers, play):
-        arrivals = [
-            Arrival(runs, states.numbers(place, runs, left, some))
-            for place, runs in moves
-        ]
-        yield AfterAnAttempt(some, arrivals, origins.events)
+    for some, (left, arrivals) in states.in_batches(numbers, play):
+        runs = [each.runs for each in arrivals]
+        targets = states.numbers(arrivals, left, some)
+        yield AfterAnAttempt(some, runs, targets, runs[0].origins.events)
 
 
 class Rows:
-    """A sparse matrix of moves that grows in place.
-
-    It has a row for each of the states in `played`.
-    """
+    """Some of the moves, with a row for each of the states in `played`."""
 
     def __init__(self) -> None:
-        self.count = 0
-        self.moves = 0
+        self.matrix = GrowingMatrix(float)
         self._played = np.zeros(0, np.intp)
-        self._ends = np.zeros(1, np.int32)
-        self._targets = np.zeros(0, np.int32)
-        self._chances = np.zeros(0)
 
     @property
     def played(self) -> Integers:
-        return self._played[: self.count]
+        return self._played[: self.matrix.rows]
 
     def add(self, attempted: AfterAnAttempt, states: int) -> None:
-        chances = np.concatenate([each.runs.weights for each in attempted.arrivals])
-        rows = np.concatenate([each.runs.origin for each in attempted.arrivals]).astype(
-            np.int32
-        )
-        targets = np.concatenate([each.states for each in attempted.arrivals])
-        matrix = sparse.csr_array(
-            (chances, (rows, targets)), (len(attempted.states), states)
-        )
-        require_few_moves(self.moves + matrix.nnz)
-        _put(self._played, self.count, attempted.states)
-        _put(self._ends, self.count + 1, matrix.indptr[1:] + self.moves)
-        _put(self._targets, self.moves, matrix.indices)
-        _put(self._chances, self.moves, matrix.data)
-        self.count += len(attempted.states)
-        self.moves += matrix.nnz
-
-    @property
-    def moves_of_each(self) -> Values:
-        return np.diff(self._ends[: self.count + 1])
+        put(self._played, self.matrix.rows, attempted.states)
+        entries = attempted.chances, (attempted.origins, attempted.targets)
+        self.matrix.append(sparse.csr_array(entries, (len(attempted.states), states)))
 
     def moved(self, weights: Floats, states: int) -> Floats:
-        """The weight of each state, one attempt later."""
-        parts = (
-            self._chances[: self.moves],
-            self._targets[: self.moves],
-            self._ends[: self.count + 1],
-        )
-        matrix = sparse.csr_array(parts, (self.count, states))
+        """The weight that these rows give each state, one attempt later."""
+        matrix = self.matrix.view(states)
         by_row = weights.take(self.played, mode="wrap")
-        is_active = by_row > 0
+        is_active = by_row >= NEGLIGIBLE
         # Picking rows out is worth its cost only when they are few.
-        if 4 * np.count_nonzero(is_active) < self.count:
+        if 4 * np.count_nonzero(is_active) < len(by_row):
             active = is_active.nonzero()[0]
             return np.asarray(by_row[active] @ matrix[active])
+        by_row *= is_active
         return np.asarray(by_row @ matrix)
-
-    def free_the_moves(self) -> None:
-        self._targets = np.zeros(0, np.int32)
-        self._chances = np.zeros(0)
-
-
-def _put(array: Values, start: int, values: Values) -> None:
-    grow(array, start + len(values))
-    array[start : start + len(values)] = values
 
 
 class Chain:
@@ -135,14 +103,16 @@ class Chain:
     to stop there.
 
     `places` has the chance of stopping at each place, and `events` the average count of
-    each event.
+    each event. The states that were `played` have so many `moves`.
     """
 
     def __init__(self, interpreter: Interpreter, max_attempts: int) -> None:
         self.interpreter = interpreter
         self.max_attempts = max_attempts
         self.states = States(interpreter.edition)
-        self.rows = Rows()
+        self.moves = 0
+        # A large scene's rows are kept in two halves, for two threads to move.
+        self._halves = [Rows()]
         self.places: dict[Place, float] = {}
         self.events: dict[Hashable, float] = defaultdict(float)
         self._unplayed = np.arange(1)
@@ -150,7 +120,8 @@ class Chain:
         self._noted: list[tuple[Integers, dict[Hashable, Floats]]] = []
         self._next_look = 10 * PROBE
         self.visits, self.stopped = self._walk()
-        self.rows.free_the_moves()
+        self.played = self._played()
+        self._halves = []
         self._add_up()
 
     def _walk(self) -> tuple[Floats, Floats]:
@@ -161,29 +132,51 @@ class Chain:
             for attempt in range(self.max_attempts + 1):
                 visits += weights
                 self._play_new_states(weights, advance, attempt == self.max_attempts)
-                weights = self.rows.moved(weights, self.states.count)
+                weights = self._moved(weights)
                 visits.resize(len(weights), refcheck=False)
                 ended = weights[self._ended]
                 visits[self._ended] += ended
                 weights[self._ended] = 0
-                np.multiply(weights, weights >= NEGLIGIBLE, out=weights)
                 advance(float(ended.sum()))
                 if weights.sum() < ALL_BUT_OVER:
                     weights[:] = 0
                     break
+        weights[weights < NEGLIGIBLE] = 0
         # A run comes to an ending just once, so the visits to one are the chance of
         # stopping there.
         weights[self._ended] = visits[self._ended]
         return visits, weights
 
+    def _moved(self, weights: Floats) -> Floats:
+        first, *others = self._halves
+        count = self.states.count
+        if not others:
+            return first.moved(weights, count)
+        with ThreadPoolExecutor(1) as pool:
+            second = pool.submit(others[0].moved, weights, count)
+            moved = first.moved(weights, count)
+            moved += second.result()
+        return moved
+
+    def _played(self) -> Integers:
+        return np.concatenate([each.played for each in self._halves])
+
+    def _add_rows(self, attempted: AfterAnAttempt) -> None:
+        if len(self._halves) == 1 and self.moves > WORTH_TWO_THREADS:
+            self._halves.append(Rows())
+        smaller = min(self._halves, key=lambda each: each.matrix.entries)
+        smaller.add(attempted, self.states.count)
+        self.moves = sum(each.matrix.entries for each in self._halves)
+        require_few_moves(self.moves)
+
     def _play_new_states(
         self, weights: Floats, advance: Advance, is_the_last: bool
     ) -> None:
-        is_due = weights[self._unplayed] > 0
+        is_due = weights[self._unplayed] >= NEGLIGIBLE
         known = self.states.count
         due = self._unplayed[is_due]
         for attempted in attempt_from(self.states, self.interpreter, due):
-            self.rows.add(attempted, self.states.count)
+            self._add_rows(attempted)
             self._noted.append((attempted.states, attempted.events))
             if not is_the_last:
                 self._look_ahead()
@@ -200,13 +193,14 @@ class Chain:
         A few of them, taken at random, tell how many the others have.
         """
         states = self.states
-        at_most = states.count - self.rows.count
-        moves_each = self.rows.moves / self.rows.count
+        played = sum(each.matrix.rows for each in self._halves)
+        at_most = states.count - played
+        moves_each = self.moves / played
         if at_most < self._next_look or at_most * moves_each < most_moves():
             return
         self._next_look = 2 * at_most
         is_waiting = ~states.have_ended()
-        is_waiting[self.rows.played] = False
+        is_waiting[self._played()] = False
         waiting = np.flatnonzero(is_waiting)
         if len(waiting) < PROBE:
             return
@@ -214,9 +208,9 @@ class Chain:
         some = np.random.default_rng(0).choice(waiting, PROBE, replace=False)
         for attempted in attempt_from(states, self.interpreter, some):
             probed.add(attempted, states.count)
-        moves = probed.moves_of_each
+        moves = np.diff(probed.matrix.view(states.count).indptr)
         at_least = moves.mean() - LUCK * moves.std() / math.sqrt(PROBE)
-        require_few_moves(self.rows.moves + len(waiting) * at_least)
+        require_few_moves(self.moves + len(waiting) * at_least)
 
     def _add_up(self) -> None:
         for numbers, events in self._noted:

@@ -10,16 +10,8 @@ from scipy.sparse import csgraph
 
 from ...chance.degrees import Floats, Integers
 from .chain import ALL_BUT_OVER
+from .layers import Layer, ranges_from
 from .states import Truths
-
-
-def ranges_from(starts: Integers, counts: Integers) -> Integers:
-    """So many numbers from each start, end to end.
-
-    It shifts one long range to meet each start.
-    """
-    shifts: Integers = (starts - counts.cumsum() + counts).repeat(counts)
-    return shifts + np.arange(len(shifts))
 
 
 class Followed(NamedTuple):
@@ -45,8 +37,7 @@ class Decisions(NamedTuple):
 
     # A row for each option, and a column for each state that it may lead to.
     moves: sparse.csr_array
-    # It joins each state to all that may follow it, whatever the option.
-    links: sparse.csr_array
+    layers: list[Layer]
     # For each state: where its options begin, with the habit, and how many it has.
     first: Integers
     counts: Integers

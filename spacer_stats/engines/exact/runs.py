@@ -1,6 +1,6 @@
 """Runs that branch into every outcome, each with its weight."""
 
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -80,9 +80,9 @@ class WeightedRuns(Runs):
             self.changed[column] = np.full(len(self), values, kind)
 
     def take(self, chosen: Integers) -> Self:
-        def pick(values: Values) -> Values:
-            return values.take(chosen, mode="wrap")
+        return self._picked(lambda values: values.take(chosen, mode="wrap"))
 
+    def _picked(self, pick: Callable[[Values], Values]) -> Self:
         return type(self)(
             self.origins,
             pick(self.origin),
@@ -91,6 +91,17 @@ class WeightedRuns(Runs):
             self.roles_of_some(pick),
             self.has_forgotten,
         )
+
+    def _branched(self, chances: Floats) -> Self:
+        """Each run once for each outcome.
+
+        A run's outcomes stay together, since they lead to states that lie together.
+        """
+        if len(self) * len(chances) > MOST_OUTCOMES:
+            raise TooManyOutcomesError
+        runs = self._picked(lambda values: values.repeat(len(chances)))
+        runs.weights *= np.tile(chances, len(self))
+        return runs
 
     def with_roles(self, roles: Roles) -> Self:
         return type(self)(
@@ -162,13 +173,10 @@ class WeightedRuns(Runs):
         for each in dice:
             chances = chances_of(each)
             possible = np.flatnonzero(chances)
-            if len(runs) * len(possible) > MOST_OUTCOMES:
-                raise TooManyOutcomesError
-            copies = np.arange(len(runs)).repeat(len(possible))
-            faces = np.tile(possible, len(runs))
-            runs = runs.take(copies).times(chances.take(faces, mode="wrap"))
-            totals = [earlier.take(copies, mode="wrap") for earlier in totals]
-            totals.append((faces + each.lowest).astype(np.int32))
+            before = len(runs)
+            runs = runs._branched(chances[possible])
+            totals = [earlier.repeat(len(possible)) for earlier in totals]
+            totals.append(np.tile((possible + each.lowest).astype(np.int32), before))
         return runs, totals
 
     def by_degree(
@@ -209,19 +217,19 @@ class WeightedRuns(Runs):
 
     def rank(self, dice: Sequence[Dice]) -> tuple[Self, Values]:
         orders = chances_of_orders(tuple(dice))
-        if orders is None or len(self) * len(orders) > MOST_OUTCOMES:
+        if orders is None:
             raise TooManyOutcomesError
-        copies = np.arange(len(self)).repeat(len(orders))
-        chances = np.tile(list(orders.values()), len(self))
-        places = np.tile(np.array(list(orders)).T, len(self))
-        return self.take(copies).times(chances), places
+        runs = self._branched(np.array(list(orders.values())))
+        return runs, np.tile(np.array(list(orders)).T, len(self))
 
     def note(self, event: Hashable, times: Values) -> None:
-        if np.any(times):
-            counts: Values = np.bincount(
-                self.origin, self.weights * times, self.origins.size
-            )
-            self.origins.events[event] = self.origins.events.get(event, 0) + counts
+        if not np.count_nonzero(times):
+            return
+        is_once = isinstance(times, int) and times == 1
+        weights = self.weights if is_once else self.weights * times
+        counts: Values = np.bincount(self.origin, weights, self.origins.size)
+        events = self.origins.events
+        events[event] = events[event] + counts if event in events else counts
 
 
 def chances_by_degree(attempt: Attempt, alike: tuple[int, ...]) -> dict[int, float]:

@@ -53,7 +53,7 @@ class Worked:
             totals=self._totals,
             mean=self._mean,
             details=self._details,
-            moves=self.chain.rows.moves,
+            moves=self.chain.moves,
         )
 
     def _details(self) -> Mapping[Hashable, float]:
@@ -105,15 +105,14 @@ class Worked:
     def _gains(self, column: Column) -> Iterator[Gains]:
         interpreter = Interpreter(self.program.counting(column), self.policy)
         for attempted in attempt_from(
-            self.chain.states, interpreter, self.chain.rows.played
+            self.chain.states, interpreter, self.chain.played
         ):
-            for runs, targets in attempted.arrivals:
-                yield Gains(
-                    runs.read(column),
-                    attempted.states[runs.origin],
-                    targets,
-                    runs.weights,
-                )
+            yield Gains(
+                np.concatenate([each.read(column) for each in attempted.runs]),
+                attempted.states[attempted.origins],
+                attempted.targets,
+                attempted.chances,
+            )
 
     def _counted(self, column: Column) -> Iterator[Spread]:
         """A second walk, with a row of weights for each count so far.
@@ -122,7 +121,7 @@ class Worked:
         """
         chain = self.chain
         too_wide = too_large(f"too many ways to come to each total of {column.name}")
-        if chain.rows.moves > limits.COUNTED_MOVES:
+        if chain.moves > limits.COUNTED_MOVES:
             raise too_wide
         gains = Gains(*map(np.concatenate, zip(*self._gains(column), strict=True)))
         amounts, amount_of_move = np.unique(gains.added, return_inverse=True)
@@ -140,7 +139,7 @@ class Worked:
         has_ended = chain.states.have_ended()
         work = 0.0
         for _ in range(chain.max_attempts + 1):
-            steps = len(going.weights) * moves.nnz / chain.rows.count
+            steps = len(going.weights) * moves.nnz / len(chain.played)
             work += steps
             if steps > 3 * limits.COUNTED_MOVES or work > 50 * limits.COUNTED_MOVES:
                 raise too_wide

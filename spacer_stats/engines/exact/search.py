@@ -3,7 +3,7 @@ there.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,12 +16,15 @@ from ..contests import Attempt
 from ..program.interpreter import Interpreter
 from ..program.nodes import ATTEMPT, Decide, Option, Question, Roll
 from ..program.program import Edition
-from ..runs import AnyRuns, Place, Role
+from ..runs import AnyRuns, Place, Role, Values
 from .decisions import Decisions
+from .growing import grow
+from .layers import layers_of
+from .ledger import Explored, Ledger
+from .numbering import EMPTY
 from .runs import WeightedRuns, chances_by_degree
-from .states import States, grow, require_few_moves
+from .states import Arrival, States, require_few_moves
 
-NO_LOT = -1
 REMEMBERED = 2**10
 # Options that come to the same, with the first of them as the one to take.
 Lot = tuple[Hashable, ...]
@@ -78,16 +81,6 @@ class Expansion(NamedTuple):
     stops: dict[Result, list[tuple[Place, WeightedRuns]]]
 
 
-class Explored(NamedTuple):
-    """The rows of some states, and of their options, as `Decisions` has them."""
-
-    states: Integers
-    links: sparse.csr_array
-    moves: sparse.csr_array
-    owner: Integers
-    choice: Integers
-
-
 class Search:
     """It goes an attempt at a time.
 
@@ -105,7 +98,7 @@ class Search:
         self._likeliest = np.ones(1)
         self._moves = 0
         self._endings: dict[Place, int] = {}
-        self._batches: list[Explored] = []
+        self._ledger = Ledger()
         self._advance: Advance = lambda share: None
         self._waiting = self._up_to_an_attempt(0)
 
@@ -127,6 +120,7 @@ class Search:
                 known = self.states.count
                 self.attempts_left -= 1
                 self._expand(self._waiting)
+                self._ledger.settle(known, self.states.count)
                 self._waiting = self._up_to_an_attempt(known)
 
     def _up_to_an_attempt(self, start: int) -> Integers:
@@ -222,7 +216,8 @@ class Search:
             self._moves += moves.nnz
             require_few_moves(self._moves)
             self._advance((self.states.count - known) / self.states.most)
-            self._batches.append(Explored(some, links, moves, some[owner], choice))
+            explored = Explored(some, links, moves, some[owner], choice)
+            self._ledger.unsorted.append(explored)
             grow(self._likeliest, self.states.count)
             new = np.flatnonzero(moves.indices >= known)
             before = self._likeliest[some[owner]].repeat(np.diff(moves.indptr))
@@ -237,70 +232,60 @@ class Search:
         the states' links.
         """
         size = len(some)
-        stops = [
-            (index, place, runs)
-            for index, each in enumerate(expansion.stops.values())
-            for place, runs in each
-        ]
-        chances = np.concatenate([runs.weights for _, _, runs in stops])
+        arrivals = []
+        results = []
+        for result, stops in enumerate(expansion.stops.values()):
+            arrivals += [Arrival(*each) for each in stops]
+            results += [result] * len(stops)
+        lengths = [len(each.runs) for each in arrivals]
+        chances = np.concatenate([each.runs.weights for each in arrivals])
         # scipy keeps the width that it is given, and every later pass would move twice
         # the bytes.
-        rows = np.concatenate(
-            [index * size + runs.origin for index, _, runs in stops]
-        ).astype(np.int32)
-        numbered = [
-            self._numbers(place, runs, expansion.place, some)
-            for _, place, runs in stops
-        ]
-        targets = np.concatenate(numbered).astype(np.int32)
+        origins = np.concatenate(
+            [each.runs.origin for each in arrivals], dtype=np.int32
+        )
+        rows = origins + size * np.array(results, np.int32).repeat(lengths)
+        targets = self._targets(arrivals, expansion.place, some)
         states = self.states.count
         to_states = sparse.csr_array(
             (chances, (rows, targets)), (len(expansion.stops) * size, states)
         )
         links = sparse.csr_array(
-            (np.ones(len(rows), bool), (rows % size, targets)), (size, states)
+            (np.ones(len(rows), bool), (origins, targets)), (size, states)
         )
         return to_states, links
 
-    def _numbers(
-        self, place: Place, runs: WeightedRuns, left: Place, origins: Integers
-    ) -> Integers:
+    def _targets(
+        self, arrivals: list[Arrival], left: Place, origins: Integers
+    ) -> Values:
         """The values at an ending change no choice, so one state does for all."""
-        if not place.ending:
-            return self.states.numbers(place, runs, left, origins)
-        if place not in self._endings:
-            (self._endings[place],) = self.states.numbers(
-                place, runs.take(np.arange(1)), left, origins
-            )
-        return np.full(len(runs), self._endings[place])
+        for place, runs in arrivals:
+            if place.ending and place not in self._endings:
+                one = Arrival(place, runs.take(np.arange(1)))
+                (self._endings[place],) = self.states.numbers([one], left, origins)
+        endings = [self._endings.get(each.place, EMPTY) for each in arrivals]
+        lengths = [len(each.runs) for each in arrivals]
+        targets: Values = np.array(endings, np.int32).repeat(lengths)
+        going = [each for each in arrivals if not each.place.ending]
+        if going:
+            targets[targets == EMPTY] = self.states.numbers(going, left, origins)
+        return targets
 
     def decisions(self) -> Decisions:
-        """What has been explored so far."""
+        """What has been explored so far. It is good only until the search goes on."""
         states = self.states
         has_ended = states.have_ended()
         is_unexplored = np.zeros(states.count, bool)
         is_unexplored[self._waiting] = True
-        last = np.flatnonzero(has_ended | is_unexplored)
-        nowhere = sparse.csr_array((len(last), states.count))
-        batches = [
-            *self._batches,
-            Explored(
-                last, nowhere.astype(bool), nowhere, last, np.full(len(last), NO_LOT)
-            ),
-        ]
-        owner = np.concatenate([each.owner for each in batches])
-        option_order = owner.argsort(kind="stable")
-        state_order = np.concatenate([each.states for each in batches]).argsort()
-        counts = np.bincount(owner)
+        explored = self._ledger.so_far(states.count)
+        counts = np.bincount(explored.owner)
         return Decisions(
-            moves=_stacked([each.moves for each in batches], states.count)[
-                option_order
-            ],
-            links=_stacked([each.links for each in batches], states.count)[state_order],
+            moves=explored.moves,
+            layers=layers_of(explored.links),
             first=counts.cumsum() - counts,
             counts=counts,
-            owner=owner[option_order],
-            choice=np.concatenate([each.choice for each in batches])[option_order],
+            owner=explored.owner,
+            choice=explored.choice,
             has_ended=has_ended,
             is_good=states.where(self.edition.is_good),
             is_unexplored=is_unexplored,
@@ -337,9 +322,3 @@ def _to_results(
         owner,
         np.concatenate(lots),
     )
-
-
-def _stacked(matrices: Sequence[sparse.csr_array], columns: int) -> sparse.csr_array:
-    for each in matrices:
-        each.resize((each.shape[0], columns))
-    return sparse.vstack(matrices, "csr")

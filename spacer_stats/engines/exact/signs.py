@@ -82,7 +82,7 @@ def simplest(tests: Tests, states: States, numbers: Integers) -> Tests:
 def values_in(formula: Bound, states: States, numbers: Integers) -> Integers:
     """Of a formula that reads only columns, in each of these states."""
     known = {
-        column: states.columns[column][numbers]
+        column: states.columns[column][numbers].astype(np.int32)
         for column in formula.reads
         if isinstance(column, Column)
     }

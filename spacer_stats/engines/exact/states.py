@@ -1,11 +1,11 @@
 """The states that a scene has come to, each under a number."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,13 @@ from ...base.errors import TooLargeError
 from ...chance.degrees import Integers
 from ..program.nodes import Loop
 from ..program.program import Edition
-from ..runs import BYTE, Place, Runs, Values, groups
-from .fingerprints import fingerprints, multiplier, without_repeats
+from ..runs import BYTE, Column, Place, Runs, Values, groups
+from .fingerprints import fingerprints, multiplier
+from .growing import grow, put
+from .numbering import EMPTY, Numbering
 from .runs import Origins, TooManyOutcomesError, WeightedRuns
 
-EMPTY = -1
-STATES_AT_ONCE = 2**14
+STATES_AT_ONCE = 2**13
 PLACE_MULTIPLIER = multiplier("place")
 Result = TypeVar("Result")
 Truths = NDArray[np.bool_]
@@ -55,39 +56,32 @@ def at_most(states: int) -> Iterator[None]:
         _most.reset(token)
 
 
-def grow(array: NDArray[Any], size: int) -> None:
-    """In place, because a copy would double the memory that a large scene takes."""
-    if len(array) < size:
-        array.resize(size + size // 8, refcheck=False)
+class Arrival(NamedTuple):
+    """Some runs that have stopped at a place."""
 
-
-def _narrowed(values: Values) -> Values:
-    is_small = int(values.min()) in BYTE and int(values.max()) in BYTE
-    return values.astype(np.int8) if is_small else values
+    place: Place
+    runs: WeightedRuns
 
 
 class States:
     """A state is a place and the values of `columns`, where a forgotten memo is 0.
 
-    The first is the start.
+    The first is the start. A column takes a byte a state until it needs more.
     """
 
     def __init__(self, edition: Edition) -> None:
         self.edition = edition
-        self.count = 1
         self._most_states = min(_most.get(), limits.SCENE_STATES)
         room = limits.SCENE_VALUES // max(len(edition.state), 1)
         self.most = min(self._most_states, room)
         self.places = {edition.start: 0}
-        self.columns = {
-            column: np.array([value], np.int32)
+        self.columns: dict[Column, Values] = {
+            column: np.array([value], np.int8 if value in BYTE else np.int32)
             for column, value in edition.state.items()
         }
-        # For each state, the number of its place, and its fingerprint.
+        # For each state, the number of its place.
         self.place = np.zeros(1, np.int32)
-        self.key = np.zeros(1, np.int64)
-        self.key += fingerprints(self.columns)
-        self._slots = np.full(2**10, EMPTY, np.int32)
+        self._numbering = Numbering(fingerprints(self.columns))
         self._forgotten_at = cache(edition.forgotten_at)
         # For each stop, how many states to work on at once. With a loop, one attempt
         # can have millions of outcomes, and it is quickest to learn that from one.
@@ -96,6 +90,10 @@ class States:
             lambda: 1 if has_loops else STATES_AT_ONCE
         )
         self._most_at_once = defaultdict[int, int](lambda: STATES_AT_ONCE)
+
+    @property
+    def count(self) -> int:
+        return self._numbering.count
 
     def by_place(self, numbers: Integers) -> Iterator[tuple[Place, Integers]]:
         if not len(numbers):
@@ -120,7 +118,7 @@ class States:
         """A run in each of these states of one place."""
         size = len(numbers)
         columns = {
-            column: _narrowed(values[numbers])
+            column: values.take(numbers, mode="wrap")
             for column, values in self.columns.items()
         }
         return WeightedRuns(
@@ -156,7 +154,7 @@ class States:
                 more = max(self._at_once[place.at], 16 * len(some))
                 self._at_once[place.at] = min(more, self._most_at_once[place.at])
 
-    def known(self, place: Place, runs: Runs) -> Integers:
+    def known(self, place: Place, runs: Runs) -> Values:
         """The state of each run that stands at this place, or EMPTY if there is no such
         state.
         """
@@ -166,95 +164,92 @@ class States:
         values = {
             column: runs[column] for column in self.columns if column not in forgotten
         }
-        return self._find(
+        return self._numbering.known(
             np.full(len(runs), self.places[place]) * PLACE_MULTIPLIER
             + fingerprints(values)
         )
 
     def numbers(
-        self, place: Place, runs: WeightedRuns, left: Place, origins: Integers
-    ) -> Integers:
-        """The state of each run at this place.
+        self, arrivals: Sequence[Arrival], left: Place, origins: Integers
+    ) -> Values:
+        """The state of each run, with the arrivals end to end.
 
-        They have `left` another, in the states `origins`.
+        They have `left` one place, in the states `origins`.
         """
-        # A fingerprint is a sum, so only what has changed need be added to the old one.
-        forgotten = self._forgotten_at(place)
-        now: dict[Any, Values] = {
+        changes = [self._changes(each, left) for each in arrivals]
+        old_keys = self._numbering.keys.take(origins, mode="wrap")
+        old_keys -= np.multiply([self.places[left]], PLACE_MULTIPLIER)
+        keys = np.concatenate(
+            [
+                self._keys(arrival, changed, old_keys)
+                for arrival, changed in zip(arrivals, changes, strict=True)
+            ]
+        )
+        first = self.count
+        numbers, new = self._numbering.numbered(keys)
+        if len(new):
+            self._require_room()
+            self._describe(first, new, arrivals, changes)
+        return numbers
+
+    def _changes(self, arrival: Arrival, left: Place) -> dict[Column, Values]:
+        """The values in which its runs may differ from the states that they left."""
+        place, runs = arrival
+        changes = {
             column: values
             for column, values in runs.changed.items()
             if column in self.columns
         }
-        now |= dict.fromkeys(forgotten - self._forgotten_at(left), 0)
-        keys = self.key.take(origins, mode="wrap").take(runs.origin, mode="wrap")
-        for column, values in now.items():
-            old = runs.origins.columns[column].take(runs.origin, mode="wrap")
-            keys += fingerprints({column: np.subtract(values, old, dtype=np.int32)})
-        number = self.places.setdefault(place, len(self.places))
-        keys += np.multiply([number - self.places[left]], PLACE_MULTIPLIER)
-        found = self._find(keys)
-        unknown = np.flatnonzero(found == EMPTY)
-        if unknown.size:
-            one_each, which = without_repeats(keys[unknown])
-            found[unknown] = self.count + which
-            new = unknown[one_each]
-            self._add(place, keys[new], runs.take(new))
-        return found
+        for column in self._forgotten_at(place) - self._forgotten_at(left):
+            changes[column] = np.zeros(len(runs), np.int8)
+        return changes
 
-    def _add(self, place: Place, keys: Integers, runs: WeightedRuns) -> None:
-        first = self.count
-        self.count += len(keys)
+    def _keys(
+        self, arrival: Arrival, changes: dict[Column, Values], old_keys: Integers
+    ) -> Integers:
+        """A fingerprint is a sum, so only what has changed need be added to the old."""
+        place, runs = arrival
+        number = self.places.setdefault(place, len(self.places))
+        keys = old_keys.take(runs.origin, mode="wrap")
+        keys += np.multiply([number], PLACE_MULTIPLIER)
+        for column, values in changes.items():
+            old = runs.origins.columns[column].take(runs.origin, mode="wrap")
+            rise = np.subtract(values, old, dtype=np.int64)
+            rise *= multiplier(column)
+            keys += rise
+        return keys
+
+    def _require_room(self) -> None:
         if self.count > self._most_states:
             raise too_large(f"more than {self._most_states:,} states")
         if self.count > self.most:
             raise too_large(f"more than {limits.SCENE_VALUES:,} values in its states")
 
-        def append(array: NDArray[Any], values: Values) -> None:
-            grow(array, self.count)
-            array[first : self.count] = values
+    def _describe(
+        self,
+        first: int,
+        new: Integers,
+        arrivals: Sequence[Arrival],
+        changes: Sequence[dict[Column, Values]],
+    ) -> None:
+        """Give the states from `first` on their places and values.
 
-        append(self.place, self.places[place])
-        append(self.key, keys)
-        for column, array in self.columns.items():
-            append(
-                array, 0 if column in self._forgotten_at(place) else runs.read(column)
-            )
-        if 3 * self.count > len(self._slots):
-            self._slots = np.full(4 << self.count.bit_length(), EMPTY, np.int32)
-            self._enter(np.arange(1, self.count))
-        else:
-            self._enter(np.arange(first, self.count))
-
-    # The rest is a hash table for whole arrays: a key lies in the first free slot from
-    # its own.
-
-    def _own_slots(self, keys: Integers) -> Integers:
-        slots: Integers = keys >> (65 - len(self._slots).bit_length()) & (
-            len(self._slots) - 1
-        )
-        return slots
-
-    def _enter(self, numbers: Integers) -> None:
-        slots = self._own_slots(self.key[numbers])
-        while len(numbers):
-            is_free = self._slots[slots] == EMPTY
-            self._slots[slots[is_free]] = numbers[is_free]
-            is_left = self._slots[slots] != numbers
-            numbers = numbers[is_left]
-            slots = (slots[is_left] + 1) % len(self._slots)
-
-    def _find(self, keys: Integers) -> Integers:
-        slots = self._own_slots(keys)
-        found: Values = self._slots.take(slots, mode="wrap")
-        looking = np.flatnonzero(
-            (found != EMPTY) & (self.key.take(found, mode="wrap") != keys)
-        )
-        while len(looking):
-            slots[looking] += 1
-            met = self._slots.take(slots[looking], mode="wrap")
-            found[looking] = met
-            looking = looking[
-                (met != EMPTY) & (self.key.take(met, mode="wrap") != keys[looking])
-            ]
-        numbers: Integers = found
-        return numbers
+        `new` has a run in each, by its place among the arrivals.
+        """
+        origin = np.concatenate([each.runs.origin for each in arrivals])[new]
+        for column, values in arrivals[0].runs.origins.columns.items():
+            put(self.columns[column], first, values.take(origin, mode="wrap"))
+        grow(self.place, self.count)
+        start = 0
+        for (place, runs), changed in zip(arrivals, changes, strict=True):
+            is_here = (new >= start) & (new < start + len(runs))
+            states = first + np.flatnonzero(is_here)
+            chosen = new[is_here] - start
+            start += len(runs)
+            if not len(states):
+                continue
+            self.place[states] = self.places[place]
+            for column, values in changed.items():
+                if values.itemsize > self.columns[column].itemsize:
+                    self.columns[column] = self.columns[column].astype(values.dtype)
+                self.columns[column][states] = values.take(chosen, mode="wrap")

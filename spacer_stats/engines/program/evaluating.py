@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...base.errors import SpacerError
+from ...chance.operations import COMPARISONS
 from ..runs import Column, Own, Role, Runs, Values
 from .arithmetic import CAN_FAIL, operated, plain_operation
 from .forms import (
@@ -22,6 +23,7 @@ from .forms import (
     all_in,
 )
 
+TRUTHS = ("and", "or", "not", *COMPARISONS)
 NOT_ROLLED: Iterator[Values] = iter(())
 # It takes the runs, the totals of the expression's dice in order, and the runs in which
 # a mistake matters.
@@ -34,6 +36,8 @@ def evaluator(expression: Expression) -> Evaluator:
             return lambda runs, rolled, matters: runs[expression]
         case int():
             return lambda runs, rolled, matters: expression
+        case Operation("and" | "or", (only,)) if _is_a_truth(only):
+            return evaluator(only)
         case Operation("and" | "or"):
             return _truth(expression)
         case Operation("not", (test,)):
@@ -68,6 +72,12 @@ def can_fail(expression: Expression) -> bool:
         ):
             return True
     return False
+
+
+def _is_a_truth(expression: Expression) -> bool:
+    if isinstance(expression, Blamed):
+        return _is_a_truth(expression.expression)
+    return isinstance(expression, Operation) and expression.operation in TRUTHS
 
 
 def _on_two(name: str, left: Evaluator, right: Evaluator) -> Evaluator:
