@@ -12,7 +12,8 @@ from ...chance.degrees import Floats, Integers
 from ..program.interpreter import Interpreter, Policy
 from ..program.program import Program
 from ..runs import Column, Outcome, Values
-from .chain import ALL_BUT_OVER, NEGLIGIBLE, Chain, attempt_from
+from .chain import ALL_BUT_OVER, Chain
+from .moves import NEGLIGIBLE, attempt_from
 from .states import Truths, too_large
 
 
