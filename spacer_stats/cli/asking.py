@@ -34,7 +34,9 @@ def odds(play_out: bool, explain: bool, json: bool, **asked: Any) -> None:
             fields = fields | {"explanation": answer.explain()}
         say(json_format.dumps(fields, indent=2))
     elif explain:
-        say(f"{answer}\n\n{answer.explain()}")
+        # The answer has given the title and the method already.
+        _, _, explained = answer.explain().partition("\n\n")
+        say(f"{answer}\n\n{explained}")
     else:
         say(answer)
 

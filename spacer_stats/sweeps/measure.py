@@ -97,10 +97,13 @@ def _first_try(
         unhelped = [each.without_help() for each in lineups]
         alone = measure(unhelped, [SUCCESS])["success"]
 
+    has_effects = any(each.effect for each in metrics)
+    effect_means = _effect_means(lineups if has_effects else [], chances)
+
     columns = {}
     for metric in metrics:
         if metric.effect:
-            values = _effect_means(lineups, chances, metric.effect)
+            values = effect_means[metric.effect].ravel()
         elif metric.name in ON_CURVE:
             values = chances[..., ON_CURVE.index(metric.name)].ravel()
         elif metric.unit == POINTS:
@@ -113,23 +116,24 @@ def _first_try(
     return columns
 
 
-def _effect_means(lineups: Sequence[Lineup], chances: Floats, effect: str) -> Floats:
-    """How much of an effect one try gives, on average, in each row."""
-    # A curve's row starts with the chance of each degree.
-    by_degree = chances[..., : len(DEGREES)].tolist()
-    means = []
-    for lineup, rows in zip(lineups, by_degree, strict=True):
-        means += [_effect_mean(lineup.check, effect, row) for row in rows]
-    return np.array(means)
+def _effect_means(lineups: Sequence[Lineup], chances: Floats) -> dict[str, Floats]:
+    """How much of each effect one try gives, on average, in each row.
 
-
-def _effect_mean(check: Check, effect: str, by_degree: list[float]) -> float:
-    names = check.situation.action.effect_names
-    if effect not in names:
-        return 0.0
-    aftermath = Aftermath(retries_of(check, 0), len(names))
-    walked = exact.walk(aftermath, dict(enumerate(by_degree)), 1)
-    return walked.means[names.index(effect)]
+    An effect that an action lacks is 0 there.
+    """
+    means: dict[str, Floats] = defaultdict(lambda: np.zeros(chances.shape[:2]))
+    for place, lineup in enumerate(lineups):
+        names = lineup.check.situation.action.effect_names
+        if not names:
+            continue
+        aftermath = Aftermath(retries_of(lineup.check, 0), len(names))
+        degrees = range(len(DEGREES))
+        by_degree = [exact.walk(aftermath, {each: 1.0}, 1).means for each in degrees]
+        # A curve's row starts with the chance of each degree.
+        by_effect = (chances[place, :, : len(DEGREES)] @ by_degree).T
+        for name, values in zip(names, by_effect, strict=True):
+            means[name][place] = values
+    return means
 
 
 def without_rounding(difference: Any) -> Any:

@@ -161,3 +161,9 @@ def test_a_scenes_chances_stand_apart_from_its_averages():
     by_step = str(ss.play_scene(SAVES)).partition("By step")[2].partition("Rules:")[0]
     chances, averages = by_step.split("average count")
     assert "attempts" in averages and "%" not in averages and "attempts" not in chances
+
+
+def test_an_explained_answer_has_its_title_once(command):
+    _, output, _ = command("odds strength --score 14 --difficulty 15 --explain")
+    assert output.count("Strength check: score 14") == 1
+    assert "Primary rolls d20 +d6" in output
