@@ -13,7 +13,7 @@ from .metrics import AVERAGE, NAMED, OF_EFFECT, OF_VALUE, SETTING, Metric
 
 OF_FIGURES = {
     "clean_success": "Success with nobody out",
-    "left_without_success": "Someone gives up",
+    "left_without_success": "Left on a failure",
 }
 OF_OTHER_COLUMNS = {
     "helper_count": "Helpers",

@@ -70,7 +70,7 @@ class SceneResult(SceneFigures, Readable):
         steps: A table with a row for each `step`:
             reached: The chance to enter it at all.
             left_without_success: How often a lead stops trying with no success, unless
-                the scene ends at that attempt. It shows as "someone gives up".
+                the scene ends at that attempt. It shows as "left on a failure".
             attempts, frames: Averages over all runs, also those that never come here.
             NAME_out: How often that character goes out here.
             Each ending's name: The chance that the scene ends so here.

@@ -167,7 +167,7 @@ def write_reports(
     with farmed_out(make, orders, executor, "Writing reports") as results:
         for order, get_files in results:
             try:
-                with blaming(order.rules.name):
+                with blaming(f"The report of {order.rules.name}"):
                     write_folder(out / order.folder, get_files(), force=force)
                 written.append(Entry(order.folder, order.rules, order.checked))
             except SpacerError as error:

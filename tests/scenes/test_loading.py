@@ -216,4 +216,4 @@ def test_a_helper_whom_the_rules_bar_is_named(write):
 def test_leads_who_take_over_from_each_other_are_a_count(write):
     steps = 'difficulty = 99\nfailure = { do = "hp = 0", again = true }\nsuccess = {}'
     scene = edited(write, 'difficulty = 15\nfailure = { do = "alarm += 1", again = true }', steps)
-    assert re.search(r"someone gives up +1 ", str(ss.play_scene(scene)))
+    assert re.search(r"left on a failure +1 ", str(ss.play_scene(scene)))
