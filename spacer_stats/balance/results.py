@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from ..base.words import Readable, counted, listed, markdown, markdown_table, printable
-from ..checks.rulings import crit_reading, reading_words
+from ..checks.rulings import every_crit_reading
 from ..rules import Rules
 from ..sweeps.scenarios import SHIFT_TITLES
 from .drift import Drift
@@ -123,7 +123,7 @@ class BalanceCheck(Readable):
         if not self.drift.passed:
             tally += ", and the check against the saved odds (the baseline) failed"
         rule_sets = listed(
-            f"{rules.name} (criticals: {reading_words(crit_reading(rules))})"
+            f"{rules.name} (criticals: {every_crit_reading(rules)})"
             for rules in self.played_under
         )
         return f"Balance check {outcome}: {self.suite} under {rule_sets}. {tally}."

@@ -21,7 +21,7 @@ STORED_READING = re.compile(
 NATURALS_IN_BRIEF = {
     "amplify": "a natural {high} that succeeds or {low} that fails",
     "step": "by a natural {high} or {low}, which moves the result one degree",
-    "automatic": "a natural {high} or {low}, whatever the total",
+    "automatic": "a natural {high} (success) or {low} (failure), whatever the total",
 }
 NATURALS = {
     "amplify": (

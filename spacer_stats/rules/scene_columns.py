@@ -41,6 +41,7 @@ class SceneColumns(NamedTuple):
     tracks: Collection[str] = ()
     dice: Collection[str] = ()
     headings: Mapping[str, Sequence[str]] = {}
+    required: Collection[str] = ()  # the tracks that everyone must give
 
     @property
     def spellings(self) -> dict[str, list[str]]:
@@ -74,6 +75,9 @@ class SceneHeadings:
             for letters in filter(None, map(_letters, spellings)):
                 self.names_by_letters.setdefault(letters, set()).add(name)
 
+    def may_be(self, heading: str, name: str) -> bool:
+        return name in self.names_by_letters.get(_letters(heading), ())
+
     def name_of(self, heading: str) -> str | None:
         """Its plain name. A name comes before another's heading."""
         names = self.names_by_letters.get(_letters(heading), set())
@@ -100,6 +104,11 @@ def stated(character: Character, name: str, columns: SceneColumns) -> int | str 
     if len(found) > 1:
         both = listed(repr(each.rstrip("_")) for each in found)
         raise SpacerError(f"{what} has the columns {both}. Remove all but one.")
+    if not found and name in columns.required:
+        # A lone "Max HP" is read as max_hp, and is a heading of hp too.
+        cells = {**character.other_cells, **character.scores}
+        lent = [cells[each] for each in cells if headings.may_be(each, plain)]
+        return track_number(lent[0], what) if len(lent) == 1 else None
     if not found:
         return None
     cell = character.other_cells[found[0]]

@@ -94,4 +94,14 @@ def _merged(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
         if isinstance(table, dict) and isinstance(old, dict):
             new = {name: each for name, each in table.items() if name not in old}
             merged[key] = new | table
+    old_headings = inherited.get("headings")
+    if isinstance(old_headings, dict) and isinstance(own.get("headings"), dict):
+        # A heading for one sheet must not take away those that another uses.
+        for name in old_headings.keys() & own["headings"].keys():
+            added = _as_list(own["headings"][name])
+            merged["headings"][name] = _as_list(old_headings[name]) + added
     return merged
+
+
+def _as_list(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]

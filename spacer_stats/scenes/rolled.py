@@ -1,6 +1,6 @@
 """What a step and a move share under the rules: an action, and the roll for it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -52,13 +52,18 @@ class Rolled:
         return self.table.reroll if self.has_its_own_reroll else self.file.reroll
 
     @property
+    def own_criticals(self) -> Mapping[str, Any] | None:
+        return self.table.criticals
+
+    @property
     def own_settings(self) -> dict[str, object]:
         """Its own criticals and assistance, as overrides of the rules."""
         tables: dict[str, object] = {}
-        for key in ("criticals", "assistance"):
-            table = getattr(self.table, key, None)
-            if table is not None:
-                tables[key] = dict(table)
+        if self.own_criticals is not None:
+            tables["criticals"] = dict(self.own_criticals)
+        assistance = getattr(self.table, "assistance", None)
+        if assistance is not None:
+            tables["assistance"] = dict(assistance)
         if tables and self.is_an_action:
             return {"actions": {self.action_key: tables}}
         return tables

@@ -150,4 +150,5 @@ class SceneFile(Model):
     @property
     def columns(self) -> SceneColumns:
         """What it reads of a sheet."""
-        return SceneColumns(list(self.tracks), list(self.dice), self.headings)
+        required = [name for name in self.tracks if self.tracks[name] == REQUIRED]
+        return SceneColumns(list(self.tracks), list(self.dice), self.headings, required)

@@ -68,7 +68,7 @@ def test_no_degree_stands_for_another_and_an_average_shows_its_largest_change():
     legal = result.shifts.query("metric == 'bludgeoning' and score == '8'")
     assert result.largest().query("metric == 'bludgeoning'")["change"].max() >= legal["change"].max() > 5
     attack = ss.compare("srd5", ss.load_rules("srd5", {"actions.attack.criticals.natural_high": 19}))
-    assert "in Attack, a natural 19+ or 1, whatever the total" in str(attack)
+    assert "in Attack, a natural 19+ (success) or 1 (failure), whatever the total" in str(attack)
 
 
 def test_a_row_that_bars_the_way_says_so():

@@ -153,7 +153,7 @@ def test_each_crit_reading_says_whose_it_is():
     assert "Criticals under srd5: none. Criticals under pf2: 10 over or 10 under" in note
     assert "the difficulty, or by a natural 20 or 1, which moves the result one degree." in note
     assert reading_words("margins off/off, naturals automatic on 1 and 20; none") == (
-        "in some rolls, none; in others, a natural 20 or 1, whatever the total"
+        "in some rolls, none; in others, a natural 20 (success) or 1 (failure), whatever the total"
     )
 
 

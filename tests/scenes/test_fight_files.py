@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import re
 import shutil
 
 import pytest
@@ -126,6 +125,7 @@ SAVE = {"by": "Goblin", "difficulty": 11, "failure": {"do": "target.hp -= 1"}, "
         ({"moves": {"bite": BITE | {"free": True, "critical_success": {}}}}, "There is no critical success"),
         (camp(next="over") | {"endings": {"over": {}}}, "Nothing leads to an ending that has good"),
         ({"rules": "house.toml"}, "The move attack has its own criticals.naturals"),
+        ({"rules": "keen.toml"}, "The move attack has only the criticals of the rules' action"),
         (
             {"tracks": {"luck": 0}, "reroll": {"spend": "luck"}, "foes": {"Goblin": {"luck": 1}}},
             "Foes never reroll",
@@ -134,6 +134,7 @@ SAVE = {"by": "Goblin", "difficulty": 11, "failure": {"do": "target.hp -= 1"}, "
 )
 def test_what_a_file_may_not_mean_is_noted(duel, write, changes, note):
     write("house.toml", 'extends = "srd5"\ncriticals.naturals = "step"')
+    write("keen.toml", 'extends = "srd5"\nactions.attack.modifiers = [{ bonus = 5 }]')
     plain = ss.play_scene(duel())
     (added,) = set(ss.play_scene(duel(**changes)).notes) - set(plain.notes)
     assert added.startswith(note)
@@ -312,7 +313,7 @@ def test_a_house_rule_reaches_a_fight_in_a_comparison_and_a_suite(write, command
     assert before == approx(0.7660450490797809) and after < before - 0.02
     assert f"{after:.2%}" in str(ss.compare("spacer", "hard.toml", scene="duel.toml"))
     sampled = str(ss.compare("spacer", "hard.toml", scene="duel.toml", trials=500, seed=1))
-    assert re.search(r"Vex: armour at the end \(average\) +1 +1 +none", sampled)
+    assert "Vex: armour" not in sampled
     write("suite.toml", '[[targets]]\nscene = "duel.toml"\nmetric = "success"\nat_least = "76%"')
     assert command("balance check suite.toml")[0] == 0
     assert command("balance check suite.toml --rules hard.toml")[0] == 1
@@ -336,3 +337,31 @@ def test_the_panel_follows_a_fights_sheet(duel, write):
     before = panel._file_state()
     write("monsters.csv", sheet.format(0))
     assert panel._file_state() != before
+
+
+@pytest.mark.parametrize(
+    ("settings", "hits"),
+    [
+        ({}, 1),
+        ({"actions.attack.criticals.natural_high": 18}, 3),
+        ({"criticals.natural_high": 17}, 4),
+        ({"actions.attack.criticals.natural_high": 18, "moves.attack.criticals.natural_high": 19}, 2),
+        ({"actions.attack.criticals.naturals": "ignore"}, 0),
+    ],
+)
+def test_a_house_rule_on_an_attacks_criticals_holds_in_a_fight(duel, settings, hits):
+    # Ash has one blow, and only a natural can hit.
+    scene = duel(foes={"Goblin": {"ac": 30}}, **camp(rounds=1))
+    assert ss.play_scene(ss.load_scene(scene, settings)).success == approx(hits / 20)
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "headings", "most"),
+    [("Max HP", "7", {}, 7), ("HP,Max HP", "7,9", {}, 9), ("Life", "7", {"hp": ["Life"]}, 7)],
+)
+def test_a_heading_for_hp_takes_none_away(duel, write, header, cells, headings, most):
+    write("party.csv", f"Name,{header},AC,To hit,Damage\nBree,{cells},11,+0,1")
+    write("foes.csv", "Name,Hit Points,AC,To hit,Damage\nRat,1,11,+0,0")
+    sheets = {"party": "party.csv", "bestiary": "foes.csv", "headings": headings}
+    run = ss.play_scene(duel(**sheets, **camp(fight={"Goblin": 0, "Rat": 1})))
+    assert (run.values["Bree.hp"].mean, run.values["Bree.max_hp"].mean) == approx((7, most))

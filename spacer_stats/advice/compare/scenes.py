@@ -79,18 +79,21 @@ class SceneComparison(Readable):
 
     def _row(self, shift: Shift) -> list[str]:
         _, *figures, change = shift.words()
-        means = self._means.get(shift.metric)
-        # A value such as armour is the same in every run, so luck has no part in it.
-        is_fixed = means and not means.old.error and not means.new.error
         if not self._has_moved(shift):
-            change = "could be luck" if self.new.trials and not is_fixed else "none"
+            change = "could be luck" if self.new.trials else "none"
         return [*figures, change]
+
+    def _is_worth_a_row(self, shift: Shift) -> bool:
+        """Of the values' means, which are many, only those that have moved are."""
+        if shift.metric in self._means:
+            return self._has_moved(shift)
+        return bool(shift.old or shift.new)
 
     def lines(self) -> list[str]:
         rows = [
             self._row(shift)
             for shift in self._shifts
-            if shift.metric == "success" or shift.old or shift.new
+            if shift.metric == "success" or self._is_worth_a_row(shift)
         ]
         how = "exact"
         if self.new.trials:

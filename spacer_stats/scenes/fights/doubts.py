@@ -61,6 +61,7 @@ def notes_on_fights(script: Script) -> Iterator[str]:
         yield from _on_critical_rows(move)
         yield from _on_direction(move)
         yield from _on_criticals(move)
+        yield from _on_its_namesake(move)
     for fight in script.fights.values():
         yield from _on_fighters(fight)
         yield from _on_foes(fight, script)
@@ -157,13 +158,32 @@ def _on_criticals(move: Move) -> Iterator[str]:
     """A house rule on the criticals does not reach a move that has its own."""
     rules = move.general_rules
     parent = rules.parent
-    for key, own in (move.table.criticals or {}).items():
+    for key, own in (move.own_criticals or {}).items():
         now = getattr(rules.criticals, key, own)
         if parent and now not in (own, getattr(parent.criticals, key, own)):
             yield (
                 f"The move {spoken(move.name)} has its own criticals.{key}, "
                 f"so that of {rules.name} does not hold there."
             )
+
+
+def _on_its_namesake(move: Move) -> Iterator[str]:
+    action = move.namesake
+    if not action:
+        return
+    unused = {
+        "modifiers": action.modifiers,
+        "effects": action.effects,
+        "blocked_by": action.blocked_by,
+        "no_roll_when": action.no_roll_when,
+    }
+    keys = [key for key, value in unused.items() if value]
+    if keys:
+        yield (
+            f"The move {spoken(move.name)} has only the criticals of the rules' action "
+            f"of that name, and not its {listed(keys, 'or')}. "
+            f"Write those into [{move.key}], as its bonus, rows or when."
+        )
 
 
 def _on_fighters(fight: Fight) -> Iterator[str]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 from ...base import inputs
 from ...base.errors import SpacerError, hint
 from ...base.files import blaming
 from ...rules import Rules
+from ...rules.schema import Action
 from ..keywords import RANDOM
 from ..move_schema import ANY_MOVE, ENEMY, EVERYONE, FOES, PARTY, MoveTable, Picking
 from ..rolled import EVERY_DEGREE, Rolled
@@ -43,6 +45,20 @@ class Move(Rolled):
             given = NO_ROLLER if is_given else None
             self.terms = Terms(self.table, self.key, self.rules, given_opponent=given)
             self.terms.shows = True
+
+    @property
+    def namesake(self) -> Action | None:
+        """The rules' action of its name, if it rolls with no action of its own."""
+        if self.table.action or not self.table.rolls:
+            return None
+        return self.general_rules.actions.get(inputs.plain_name(self.name))
+
+    @property
+    def own_criticals(self) -> Mapping[str, Any] | None:
+        """A house rule on an attack's criticals must hold in a fight too."""
+        if not self.namesake or not self.namesake.criticals:
+            return self.table.criticals
+        return {**self.namesake.criticals, **(self.table.criticals or {})}
 
     def is_by(self, side: str, name: str) -> bool:
         """`name` is a character's, or that of a kind of foe."""
