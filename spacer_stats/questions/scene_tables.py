@@ -137,7 +137,8 @@ def fights_in_words(run: SceneFigures) -> list[str]:
     figures = fight_figures(run)
     sentences = []
     for row, name in enumerate(run.scene.script.fights):
-        if figures[REACHED][row]:
+        # A scene that ends before play starts reaches its first step, unfought.
+        if run.count(Fought(name)):
             rounds = number(figures[ROUNDS][row], 1)
             sentences.append(
                 f"When {spoken(name)} is fought, {how_it_goes(run, name)}. On average "

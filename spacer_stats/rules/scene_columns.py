@@ -41,7 +41,6 @@ class SceneColumns(NamedTuple):
     tracks: Collection[str] = ()
     dice: Collection[str] = ()
     headings: Mapping[str, Sequence[str]] = {}
-    required: Collection[str] = ()  # the tracks that everyone must give
 
     @property
     def spellings(self) -> dict[str, list[str]]:
@@ -104,7 +103,7 @@ def stated(character: Character, name: str, columns: SceneColumns) -> int | str 
     if len(found) > 1:
         both = listed(repr(each.rstrip("_")) for each in found)
         raise SpacerError(f"{what} has the columns {both}. Remove all but one.")
-    if not found and name in columns.required:
+    if not found and not columns.is_dice(name):
         # A lone "Max HP" is read as max_hp, and is a heading of hp too.
         cells = {**character.other_cells, **character.scores}
         lent = [cells[each] for each in cells if headings.may_be(each, plain)]

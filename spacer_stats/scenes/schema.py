@@ -150,5 +150,4 @@ class SceneFile(Model):
     @property
     def columns(self) -> SceneColumns:
         """What it reads of a sheet."""
-        required = [name for name in self.tracks if self.tracks[name] == REQUIRED]
-        return SceneColumns(list(self.tracks), list(self.dice), self.headings, required)
+        return SceneColumns(list(self.tracks), list(self.dice), self.headings)

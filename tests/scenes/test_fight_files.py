@@ -125,7 +125,9 @@ SAVE = {"by": "Goblin", "difficulty": 11, "failure": {"do": "target.hp -= 1"}, "
         ({"moves": {"bite": BITE | {"free": True, "critical_success": {}}}}, "There is no critical success"),
         (camp(next="over") | {"endings": {"over": {}}}, "Nothing leads to an ending that has good"),
         ({"rules": "house.toml"}, "The move attack has its own criticals.naturals"),
-        ({"rules": "keen.toml"}, "The move attack has only the criticals of the rules' action"),
+        ({"rules": "keen.toml"}, "The move attack rolls the base die and its own bonus"),
+        ({"rules": "sized.toml"}, "The move attack rolls the base die and its own bonus"),
+        ({"rules": "bell.toml", "initiative": "d20"}, "Initiative rolls a d20, though the base die is 2d10"),
         (
             {"tracks": {"luck": 0}, "reroll": {"spend": "luck"}, "foes": {"Goblin": {"luck": 1}}},
             "Foes never reroll",
@@ -135,6 +137,8 @@ SAVE = {"by": "Goblin", "difficulty": 11, "failure": {"do": "target.hp -= 1"}, "
 def test_what_a_file_may_not_mean_is_noted(duel, write, changes, note):
     write("house.toml", 'extends = "srd5"\ncriticals.naturals = "step"')
     write("keen.toml", 'extends = "srd5"\nactions.attack.modifiers = [{ bonus = 5 }]')
+    write("sized.toml", 'extends = "srd5"\nchecks.attack.adds_size = true')
+    write("bell.toml", 'extends = "srd5"\nbase_die = "2d10"')
     plain = ss.play_scene(duel())
     (added,) = set(ss.play_scene(duel(**changes)).notes) - set(plain.notes)
     assert added.startswith(note)
@@ -359,9 +363,26 @@ def test_a_house_rule_on_an_attacks_criticals_holds_in_a_fight(duel, settings, h
     ("header", "cells", "headings", "most"),
     [("Max HP", "7", {}, 7), ("HP,Max HP", "7,9", {}, 9), ("Life", "7", {"hp": ["Life"]}, 7)],
 )
-def test_a_heading_for_hp_takes_none_away(duel, write, header, cells, headings, most):
+@pytest.mark.parametrize("usual", ["required", 3])
+def test_a_heading_for_hp_takes_none_away(duel, write, header, cells, headings, most, usual):
     write("party.csv", f"Name,{header},AC,To hit,Damage\nBree,{cells},11,+0,1")
     write("foes.csv", "Name,Hit Points,AC,To hit,Damage\nRat,1,11,+0,0")
-    sheets = {"party": "party.csv", "bestiary": "foes.csv", "headings": headings}
+    sheets = {"party": "party.csv", "bestiary": "foes.csv", "headings": headings, "tracks": {"hp": usual}}
     run = ss.play_scene(duel(**sheets, **camp(fight={"Goblin": 0, "Rat": 1})))
     assert (run.values["Bree.hp"].mean, run.values["Bree.max_hp"].mean) == approx((7, most))
+
+
+def test_a_party_that_starts_out_is_told_of_no_fight(duel):
+    run = ss.play_scene(duel(characters={"Ash": {"hp": 0}}))
+    assert run.endings["all_down"] == 1
+    assert "before play starts" in str(run) and "is fought" not in str(run)
+
+
+def test_an_encounter_table_says_who_each_sheet_brings(duel, write):
+    header = "Name,HP,AC,To hit,Damage\n"
+    write("level_1.csv", header + "Bree,1,11,+0,1")
+    write("level_3.csv", header + "Bree,2,11,+0,1\nCy,2,11,+0,1")
+    sheets = {"party": ["level_1.csv", "level_3.csv"]}
+    text = str(ss.encounter_table(duel(), {"steps.camp.fight.Goblin": range(1, 3)}, None, sheets, seed=1))
+    assert "Level 1: for Bree and Ash. Level 3: for Bree, Cy and Ash." in " ".join(text.split())
+    assert ".csv" not in text

@@ -1,5 +1,7 @@
 """The title, the headings and the caption of an encounter table."""
 
+from collections import defaultdict
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...base.words import (
@@ -42,7 +44,7 @@ def layout_of(searched: Searched, asked: Asked) -> Layout:
     left_out = [asked.key, *searched.differing, *of_rules]
     return Layout(
         title=_title(searched.scene),
-        subtitle=_subtitle(searched.variants, foes, left_out),
+        subtitle=_subtitle(searched, foes, left_out),
         side={name: setting_title(name) for name in searched.differing},
         across=setting_title(asked.key),
         top={name: _heading(name, chance) for name, chance in asked.grades.items()},
@@ -85,9 +87,9 @@ def _heading(grade: str, chance: float) -> Heading:
     return Heading(capitalised(spoken(grade)), below=percent(chance))
 
 
-def _subtitle(variants: list[Scene], foes: list[str], left_out: list[str]) -> str:
+def _subtitle(searched: Searched, foes: list[str], left_out: list[str]) -> str:
     """Who plays, and the settings that are the same in every row."""
-    scene = variants[0]
+    scene = searched.variants[0]
     settings = {
         name: value
         for name, value in scene.recipe.overrides.items()
@@ -96,8 +98,20 @@ def _subtitle(variants: list[Scene], foes: list[str], left_out: list[str]) -> st
     settings.pop("only", None)
     if scene.file.only and "only" not in left_out:
         settings = {"only": scene.file.only} | settings
-    sentences = [_party_words(variants), *settings_in_words(settings), *foes]
+    sentences = [*_who_plays(searched), *settings_in_words(settings), *foes]
     return " ".join(f"{capitalised(each)}." for each in sentences if each)
+
+
+def _who_plays(searched: Searched) -> list[str]:
+    if "party" not in searched.differing:
+        return [_party_words(searched.variants)]
+    by_sheet = defaultdict(list)
+    for change, variant in zip(searched.changes, searched.variants, strict=True):
+        by_sheet[Path(change["party"]).stem].append(variant)
+    return [
+        f"{spoken(sheet)}: {_party_words(variants)}"
+        for sheet, variants in by_sheet.items()
+    ]
 
 
 def _party_words(variants: list[Scene]) -> str:

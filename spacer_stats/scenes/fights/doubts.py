@@ -63,6 +63,7 @@ def notes_on_fights(script: Script) -> Iterator[str]:
         yield from _on_criticals(move)
         yield from _on_its_namesake(move)
     for fight in script.fights.values():
+        yield from _on_initiative(fight)
         yield from _on_fighters(fight)
         yield from _on_foes(fight, script)
 
@@ -168,21 +169,35 @@ def _on_criticals(move: Move) -> Iterator[str]:
 
 
 def _on_its_namesake(move: Move) -> Iterator[str]:
-    action = move.namesake
-    if not action:
+    """Of a house rule on the action of its name, only the criticals reach a move."""
+    rules = move.general_rules
+    shipped = rules.shipped_ancestor
+    if not move.namesake or not shipped:
         return
-    unused = {
-        "modifiers": action.modifiers,
-        "effects": action.effects,
-        "blocked_by": action.blocked_by,
-        "no_roll_when": action.no_roll_when,
-    }
-    keys = [key for key, value in unused.items() if value]
-    if keys:
+    action = f"actions.{plain_name(move.name)}."
+    bearing = (action, f"checks.{move.namesake.check}.", "trivial_checks")
+    held = (f"{action}criticals.", f"{action}text", f"{action}name")
+    missed = [
+        key
+        for key, _, _ in rules.changes_from(shipped)
+        if key.startswith(bearing) and not key.startswith(held)
+    ]
+    if missed:
         yield (
-            f"The move {spoken(move.name)} has only the criticals of the rules' action "
-            f"of that name, and not its {listed(keys, 'or')}. "
-            f"Write those into [{move.key}], as its bonus, rows or when."
+            f"The move {spoken(move.name)} rolls the base die and its own bonus, so it "
+            f"does not follow the rules' {listed(missed, 'or')}. "
+            f"For a fight, change [{move.key}]."
+        )
+
+
+def _on_initiative(fight: Fight) -> Iterator[str]:
+    step = fight.step
+    formula = step.table.initiative or step.file.initiative
+    base_die = str(step.rules.base_die)
+    if re.search(r"\bd20\b", formula or "") and base_die != "d20":
+        yield (
+            f"Initiative rolls a d20, though the base die is {base_die}. "
+            "To change that, give the scene its own initiative."
         )
 
 

@@ -130,7 +130,12 @@ def _on_one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+def without_the_kind_of_file(text: str) -> str:
+    """A rulebook may name a party by its sheet."""
+    return re.sub(r"(?i)\.(csv|xlsx|ods)$", "", text)
+
+
 def _cell(value: object) -> str:
-    text = _on_one_line(str(value)).replace("_", " ")
+    text = _on_one_line(without_the_kind_of_file(str(value))).replace("_", " ")
     # A printer sets a range with a dash, and a spreadsheet takes 12-13 for a date.
     return re.sub(r"^(\d+)-(\d+)$", r"\1–\2", text)

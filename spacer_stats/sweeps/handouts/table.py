@@ -6,7 +6,7 @@ from typing import Any
 from ...base.words import listed, spoken, spoken_setting, value_words
 from ...questions.table import FOR_PRINT, NOTE, Table, table_of
 from ...rules import Rules
-from .handout import Layout, handout_of
+from .handout import Layout, handout_of, without_the_kind_of_file
 from .page import CSS, as_html
 from .text import as_text
 
@@ -40,7 +40,7 @@ def handout_table(layout: Layout, *columns: Mapping[str, Any]) -> Table:
 def settings_in_words(settings: Mapping[str, Any]) -> list[str]:
     """Such as "level: 3", for each."""
     return [
-        f"{spoken_setting(key)}: {spoken(value_words(value))}"
+        f"{spoken_setting(key)}: {spoken(without_the_kind_of_file(value_words(value)))}"
         for key, value in settings.items()
     ]
 
