@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -9,6 +10,8 @@ from spacer_stats.cli import main
 
 # The workers, which start after this, already fill the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# With every library loaded, looking for cycles as often as Python likes is slow.
+gc.set_threshold(100_000)
 matplotlib.use("agg")
 settings.register_profile(
     "seeded",

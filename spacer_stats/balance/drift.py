@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..advice.compare.permissions import changed_permissions
 from ..advice.compare.probes import shared_actions
-from ..advice.compare.shifts import UNMOVED, shifts_in
+from ..advice.compare.shifts import UNMOVED, may_differ, shifts_in
 from ..base import limits
 from ..base.words import Readable, aligned, counted, first_few, number
 from ..chance.intervals import could_be_luck
@@ -176,7 +176,8 @@ def drift_from(
     actions = {scenario.action for scenario, _ in now}.union(other_rolls)
     drift.permissions = _permissions_changed(actions, old, rules)
     if not drift.shifts:
-        drift.shifts = _unwatched_shifts(actions, now, old, rules, tolerance)
+        touched = {each for each in actions if may_differ(each, old, unworded)}
+        drift.shifts = _unwatched_shifts(touched, now, old, rules, tolerance)
         drift.are_shifts_watched = False
     return drift
 

@@ -52,6 +52,15 @@ class Moved(NamedTuple):
     questions: int  # how many were asked
 
 
+def may_differ(key: str, old: Rules, new: Rules) -> bool:
+    """Whether anything has changed but other actions, which have no bearing on one."""
+    for setting, _, _ in new.changes_from(old):
+        is_of_an_action = setting.startswith("actions.")
+        if not is_of_an_action or f"{setting}.".startswith(f"actions.{key}."):
+            return True
+    return False
+
+
 def shifts_in(
     key: str, old: Rules, new: Rules, most_helpers: int | None = None
 ) -> Moved:
@@ -75,7 +84,7 @@ def shifts_in(
             moved += asker.shifts(pair)
         else:
             settled.add(probe)
-    if not moved and old.settings() != new.settings():
+    if not moved and may_differ(key, old, new):
         unusual = dict.fromkeys(probes.unusual())
         moved = asker.first_shifts_among(
             each for each in unusual if each not in settled
