@@ -89,7 +89,9 @@ class EveryCode:
 
 @pytest.mark.parametrize("score", [4, 10, 14])
 @pytest.mark.parametrize("difficulty", [-30, 5, 15, 24, 60])
-def test_the_codes_of_each_degree_are_exactly_its_share(score, difficulty):
+@pytest.mark.parametrize("compared_from", [0, 2**20])
+def test_the_codes_of_each_degree_are_exactly_its_share(monkeypatch, score, difficulty, compared_from):
+    monkeypatch.setattr("spacer_stats.engines.sampled.degrees.WORTH_COMPARING", compared_from)
     check, _ = resolve(Situation("strength", "spacer"), score, (), None, difficulty)
     ways = 20 * len(oracle.modifier(score))
     codes = 2**16 - 2**16 % ways

@@ -7,7 +7,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -35,6 +35,7 @@ from .nodes import (
     Roll,
     Route,
     Tell,
+    Touched,
     Visit,
 )
 from .picking import picked, ranked
@@ -82,6 +83,11 @@ class Changed:
     new: int
 
 
+class AfterARoll(NamedTuple):
+    alike: tuple[int, ...]  # for each degree, the first that leads to the same
+    later: Touched  # all that any of them may read
+
+
 class Interpreter:
     """A story gives a `listener`, which hears each event and gets its runs."""
 
@@ -94,6 +100,7 @@ class Interpreter:
         self.edition = edition
         self.policy = policy
         self.listener = listener
+        self._rolls: dict[int, AfterARoll] = {}
 
     def resume(self, place: Place, runs: AnyRuns) -> Iterator[tuple[Place, AnyRuns]]:
         """From a Pause through one attempt, and on to the next or to an ending."""
@@ -200,14 +207,21 @@ class Interpreter:
             batches += alike[0].gathered(alike)
         return batches
 
+    def _after_a_roll(self, at: int) -> AfterARoll:
+        if at not in self._rolls:
+            onward = self.edition.onward[at]
+            self._rolls[at] = AfterARoll(
+                alike=tuple(onward.index(each) for each in onward),
+                later=NOTHING.union(*[self.edition.live[each] for each in onward]),
+            )
+        return self._rolls[at]
+
     def _roll(
         self, at: int, roll: Roll, runs: AnyRuns
     ) -> Iterator[tuple[int, AnyRuns]]:
         attempt = runs[ATTEMPT]
         harder_by = roll.harder_by.value(runs)
-        onward = self.edition.onward[at]
-        alike = tuple(onward.index(each) for each in onward)
-        later = NOTHING.union(*[self.edition.live[each] for each in set(onward)])
+        alike, later = self._after_a_roll(at)
         if roll.shows and not later.isdisjoint(SHOWN):
             for degree, group in shown_by_degree(roll, runs):
                 yield alike[degree], group.keeping(later).merged()

@@ -14,6 +14,8 @@ from .samplers import TotalSampler, sampler
 
 # The most entries in a table of degrees by roll and by the total needed.
 LARGEST_LOOK_UP = 2**16
+# For fewer rolls than this, one look-up is quicker than several comparisons.
+WORTH_COMPARING = 2**13
 
 
 def rolled_degrees(
@@ -75,10 +77,13 @@ def _by_thresholds(by_code: Rolled) -> Callable[[Bits, int], Rolled]:
     """
     codes_of = np.bincount(by_code)
     degrees = np.flatnonzero(codes_of).tolist()
+    in_order = np.arange(len(codes_of), dtype=np.uint8).repeat(codes_of)
     starts = (codes_of.cumsum() - codes_of).tolist()
 
     def roll(bits: Bits, count: int) -> Rolled:
         codes = bits.codes(count, len(by_code))
+        if count < WORTH_COMPARING:
+            return in_order.take(codes, mode="wrap")
         rolled = np.full(count, degrees[0], np.uint8)
         for below, degree in pairwise(degrees):
             has_reached = (codes >= starts[degree]).view(np.uint8)

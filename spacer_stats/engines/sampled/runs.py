@@ -220,11 +220,13 @@ class RolledRuns(Runs):
         count = self.trials.count if rolls_for_all else len(self)
         degrees = rolled_degrees(attempt, harder_by, alike, self.trials.bits, count)
         for degree in sorted(set(alike)):
+            has_it = degrees == degree
             if rolls_for_all:
-                runs = self._masked_by(degrees == degree)
+                runs = self._masked_by(has_it)
             else:
-                runs = self.take(np.flatnonzero(degrees == degree))
-            if runs:
+                (chosen,) = has_it.nonzero()
+                runs = self.take(chosen) if chosen.size else None
+            if runs is not None:
                 yield degree, runs
 
     def draw(self, role: Role, able: Sequence[Values]) -> Iterator[Self]:

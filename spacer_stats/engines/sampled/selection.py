@@ -37,7 +37,8 @@ class Masked(Selection):
 
     @cached_property
     def rows(self) -> Integers:  # type: ignore[override]
-        return np.flatnonzero(self.mask)
+        rows: Integers = self.mask.nonzero()[0]
+        return rows
 
 
 def end_to_end(parts: Sequence[Selection]) -> Selection:
@@ -56,5 +57,5 @@ def in_any_order(parts: Sequence[Selection], trials: int) -> Selection:
         else:
             mask |= each.mask
     if share < WORTH_A_MASK:
-        return Selection(np.flatnonzero(mask))
+        return Selection(mask.nonzero()[0])
     return Masked(mask)
