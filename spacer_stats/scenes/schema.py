@@ -3,6 +3,7 @@
 Those of a roll and its rows are in rows.py, and those of a move in move_schema.py.
 """
 
+import re
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, PlainValidator
@@ -150,4 +151,12 @@ class SceneFile(Model):
     @property
     def columns(self) -> SceneColumns:
         """What it reads of a sheet."""
-        return SceneColumns(list(self.tracks), list(self.dice), self.headings)
+        headings = {}
+        for name, others in self.headings.items():
+            # With hp = "max_hp / 2", the column "Max HP" is no heading of hp.
+            words = re.findall(r"\w+", self.tracks.get(name, "").lower())
+            tracks_read = self.tracks.keys() & words
+            headings[name] = [
+                each for each in others if inputs.plain_name(each) not in tracks_read
+            ]
+        return SceneColumns(list(self.tracks), list(self.dice), headings)

@@ -386,3 +386,17 @@ def test_an_encounter_table_says_who_each_sheet_brings(duel, write):
     text = str(ss.encounter_table(duel(), {"steps.camp.fight.Goblin": range(1, 3)}, None, sheets, seed=1))
     assert "Level 1: for Bree and Ash. Level 3: for Bree, Cy and Ash." in " ".join(text.split())
     assert ".csv" not in text
+    sheets = {"party": ["level_3.csv"], "players": [1, 2]}
+    text = str(ss.encounter_table(duel(), {"steps.camp.fight.Goblin": range(1, 3)}, None, sheets, seed=1))
+    assert "The rows are for Bree and Ash; for Bree, Cy and Ash." in " ".join(text.split())
+
+
+def test_hp_may_start_from_the_max_hp_of_a_sheet(duel, write):
+    write("party.csv", "Name,Max HP,AC,To hit,Damage\nBree,8,11,+0,1")
+    scene = duel(party="party.csv", tracks={"hp": "max_hp / 2"}, **camp(fight={"Goblin": 0}))
+    assert ss.play_scene(scene).values["Bree.hp"].mean == approx(4)
+
+
+def test_a_house_rule_that_a_fight_follows_is_not_said_to_be_missed(duel, write):
+    write("plain.toml", 'extends = "srd5"\nremove = ["actions.attack.criticals"]')
+    assert "does not follow" not in str(ss.play_scene(duel(rules="plain.toml")))

@@ -117,8 +117,11 @@ def _who_plays(searched: Searched) -> list[str]:
 def _party_words(variants: list[Scene]) -> str:
     parties = [[each.name for each in scene.party] for scene in variants]
     largest = max(parties, key=len)
-    if not largest or any(each != largest[: len(each)] for each in parties):
+    if not largest:
         return ""
+    if any(each != largest[: len(each)] for each in parties):
+        distinct = dict.fromkeys(listed(each) for each in parties)
+        return f"the rows are for {'; for '.join(distinct)}"
     if all(each == largest for each in parties):
         return f"for {listed(largest)}"
     return f"the party is taken, in this order, from {listed(largest)}"

@@ -176,7 +176,7 @@ def _on_its_namesake(move: Move) -> Iterator[str]:
         return
     action = f"actions.{plain_name(move.name)}."
     bearing = (action, f"checks.{move.namesake.check}.", "trivial_checks")
-    held = (f"{action}criticals.", f"{action}text", f"{action}name")
+    held = (f"{action}criticals", f"{action}text", f"{action}name")
     missed = [
         key
         for key, _, _ in rules.changes_from(shipped)
@@ -197,7 +197,7 @@ def _on_initiative(fight: Fight) -> Iterator[str]:
     if re.search(r"\bd20\b", formula or "") and base_die != "d20":
         yield (
             f"Initiative rolls a d20, though the base die is {base_die}. "
-            "To change that, give the scene its own initiative."
+            "To change that, write the base die in the scene's initiative."
         )
 
 
