@@ -87,6 +87,8 @@ def install(extra: str) -> None:
         venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
     package = f".[{extra}]" if extra else "."
     python("-m", "pip", "install", "--quiet", "--editable", package)
+    # pip compiles all else. Where Python writes no bytecode, each start would have to.
+    python("-m", "compileall", "-q", "spacer_stats")
     done.touch()
 
 
