@@ -98,10 +98,7 @@ def _merged(inherited: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     if isinstance(old_headings, dict) and isinstance(own.get("headings"), dict):
         # A heading for one sheet must not take away those that another uses.
         for name in old_headings.keys() & own["headings"].keys():
-            added = _as_list(own["headings"][name])
-            merged["headings"][name] = _as_list(old_headings[name]) + added
+            old_ones = inputs.several(old_headings[name], "headings")
+            added = inputs.several(own["headings"][name], "headings")
+            merged["headings"][name] = old_ones + added
     return merged
-
-
-def _as_list(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]

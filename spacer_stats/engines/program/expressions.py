@@ -57,11 +57,10 @@ class Bound(Blamed):
     @cached_property
     def plain_columns(self) -> list[Column]:
         """Its columns, if it needs nothing else and can come to no mistake."""
-        if needs_a_guard(self) or not all(
-            isinstance(each, Column) for each in self.sources
-        ):
+        columns = [each for each in self.sources if isinstance(each, Column)]
+        if len(columns) < len(self.sources) or needs_a_guard(self):
             return []
-        return [each for each in self.sources if isinstance(each, Column)]
+        return columns
 
     def value(
         self, runs: Known, matters: Values = True, rolled: Iterator[Values] = NOT_ROLLED

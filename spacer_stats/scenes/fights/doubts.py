@@ -172,7 +172,7 @@ def _on_its_namesake(move: Move) -> Iterator[str]:
     """Of a house rule on the action of its name, only the criticals reach a move."""
     rules = move.general_rules
     shipped = rules.shipped_ancestor
-    if not move.namesake or not shipped:
+    if not move.namesake or not shipped or rules is shipped:
         return
     action = f"actions.{plain_name(move.name)}."
     bearing = (action, f"checks.{move.namesake.check}.", "trivial_checks")
